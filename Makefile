@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CXX_FILES = $(shell find plugins tests -name '*.cpp' -o -name '*.hpp')
+# The build tools live in .venv and the build in build/, so that a rebuild compiles only what changed.
+INSTALL = PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pip install --quiet --no-build-isolation -Cbuild-dir=build/python
+
+.PHONY: demo test lint format core dev clean
+
+demo: core
+	$(BIN)/stonefish-py run blueboat --duration 60 --commands scenarios/blueboat_tour.csv --out runs/demo/blueboat --force
+	$(BIN)/stonefish-py run auv --duration 90 --commands scenarios/auv_survey.csv --out runs/demo/auv --force
+
+test: dev
+	$(BIN)/pytest
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
+
+format:
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+	$(BIN)/clang-format -i $(CXX_FILES)
+
+core: .venv/ready
+	@echo "Building stonefish-py (about two minutes the first time)"
+	@$(INSTALL) --editable .
+
+dev: .venv/ready
+	@echo "Building stonefish-py with every extra"
+	@$(INSTALL) $(if $(CI),-Ccmake.define.STONEFISH_PY_WERROR=ON) --editable '.[all]'
+
+.venv/ready:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet 'pip>=23.1' scikit-build-core pybind11 cmeel-eigen cmake ninja
+	touch $@
+
+clean:
+	rm -rf .venv build

@@ -1,0 +1,45 @@
+// What the extension modules share.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "engine/session.hpp"
+#include "models/mesh/triangles.hpp"
+
+namespace sfpy {
+
+namespace py = pybind11;
+using Array = py::array_t<double, py::array::c_style | py::array::forcecast>;
+using ReleaseGil = py::call_guard<py::gil_scoped_release>;
+
+inline void require(bool condition, const char* cause) {
+  if (!condition) throw py::value_error(cause);
+}
+
+/// The array's data, once its size is checked.
+inline const double* dataOf(const Array& array, size_t size) {
+  require(static_cast<size_t>(array.size()) == size, "an array has the wrong size");
+  return array.data();
+}
+
+inline Array toArray(const std::vector<double>& values) {
+  return Array(static_cast<py::ssize_t>(values.size()), values.data());
+}
+
+/// From a `stonefish_py.scenario.node.Node`.
+Element toElement(py::handle node);
+Triangles toTriangles(const Array& corners);
+
+/// (rate, bodies, actuators, [(sensor, columns)]), in plain types that can cross between processes.
+py::tuple describe(const Layout& layout);
+
+/// Makes C++'s `InputError` raise `stonefish_py.InputError`.
+void translateErrors();
+py::class_<Session> bindSession(py::module_& module);
+void bindMesh(py::module_& module);
+void bindModel(py::module_& module);
+void bindBatch(py::module_& module);
+
+}  // namespace sfpy

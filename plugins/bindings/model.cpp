@@ -1,0 +1,94 @@
+#include "embedded/model.hpp"
+
+#include "bindings/common.hpp"
+
+namespace sfpy {
+namespace {
+
+Vector toVector(const Array& array) {
+  const double* v = dataOf(array, 3);
+  return {v[0], v[1], v[2]};
+}
+
+/// The top-left corner of a square array with rows of `width`.
+Matrix toMatrix(const Array& array, size_t width) {
+  const double* m = dataOf(array, width * width);
+  const auto row = [&](size_t i) { return Vector{m[i * width], m[i * width + 1], m[i * width + 2]}; };
+  return {row(0), row(1), row(2)};
+}
+
+/// From a 4x4 homogeneous transform.
+Pose toPose(const Array& array) {
+  const double* m = dataOf(array, 16);
+  return {{m[3], m[7], m[11]}, toMatrix(array, 4)};
+}
+
+/// From `stonefish_py.scenario.solids.Part`s.
+std::vector<WetPart> toParts(const py::iterable& parts) {
+  std::vector<WetPart> out;
+  for (const py::handle p : parts)
+    out.push_back({toTriangles(p.attr("triangles").cast<Array>()), p.attr("volume").cast<double>(),
+                   toVector(p.attr("centre").cast<Array>()), p.attr("shell").cast<bool>(),
+                   p.attr("buoyant").cast<bool>(), p.attr("external").cast<bool>()});
+  return out;
+}
+
+}  // namespace
+
+Element toElement(py::handle node) {
+  Element element{node.attr("tag").cast<std::string>(),
+                  node.attr("attrs").cast<std::map<std::string, std::string>>(),
+                  {},
+                  node.attr("where").attr("encode")("utf-8", "replace").cast<std::string>()};
+  for (const py::handle child : node.attr("children")) element.children.push_back(toElement(child));
+  return element;
+}
+
+void bindModel(py::module_& module) {
+  using Text = const std::string&;
+  py::class_<Model, std::shared_ptr<Model>>(module, "Model")
+      .def(py::init([](py::handle environment, py::handle materials, double rate) {
+        return std::make_shared<Model>(toElement(environment), toElement(materials), rate);
+      }))
+      .def("add_vehicle",
+           [](Model& m, Text name, const Array& start, bool fixed, double mass, const Array& cg,
+              const Array& inertia) {
+             const Pose pose = toPose(start);
+             m.addVehicle(name, {pose.position, fromEuler(toEuler(pose.rotation)), {}}, fixed,
+                          {mass, toVector(cg), toMatrix(inertia, 3)});
+           })
+      .def("add_surface", [](Model& m, const py::iterable& parts) { m.addSurface(toParts(parts)); })
+      .def("add_maneuvering", [](Model& m, py::handle link, const py::iterable& parts,
+                                 double mass) { m.addManeuvering(toElement(link), toParts(parts), mass); })
+      .def("add_collider", [](Model& m, const Array& triangles,
+                              Text material) { m.addCollider(toTriangles(triangles), material); })
+      .def("add_actuator", [](Model& m, Text name, py::handle node,
+                              const Array& link) { m.addActuator(name, toElement(node), toPose(link)); })
+      .def("add_sensor", [](Model& m, Text name, py::handle node,
+                            const Array& link) { m.addSensor(name, toElement(node), toPose(link)); })
+      .def("add_plane", [](Model& m, const Array& pose,
+                           Text material) { m.addObstacle(std::make_unique<Plane>(toPose(pose)), material); })
+      .def("add_triangles",
+           [](Model& m, const Array& triangles, Text material) {
+             m.addObstacle(std::make_unique<TriangleShape>(toTriangles(triangles)), material);
+           })
+      .def("add_heightfield", [](Model& m, const Array& pose, const Array& z, double stepX, double stepY,
+                                 Text material) {
+        require(z.ndim() == 2 && z.shape(0) > 1 && z.shape(1) > 1,
+                "a heightfield needs at least two rows and two columns");
+        m.addObstacle(std::make_unique<Heightfield>(toPose(pose), std::vector(z.data(), z.data() + z.size()),
+                                                    z.shape(1), stepX, stepY),
+                      material);
+      });
+
+  // The models check their own elements. These let the loader ask before any engine starts.
+  module.def("check_maneuvering",
+             [](py::handle link, const py::iterable& parts, double mass, double density) {
+               const Element element = toElement(link);
+               static_cast<void>(ManeuveringCoefficients(element.child("maneuvering")));
+               makeManeuveringBody(element, toParts(parts), mass, density);
+             });
+  module.def("check_linear_thruster", [](py::handle actuator) { readLinearThruster(toElement(actuator)); });
+}
+
+}  // namespace sfpy

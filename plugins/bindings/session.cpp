@@ -1,0 +1,61 @@
+#include "bindings/common.hpp"
+
+namespace sfpy {
+
+py::tuple describe(const Layout& layout) {
+  py::list sensors;
+  for (const Layout::Sensor& sensor : layout.sensors)
+    sensors.append(py::make_tuple(sensor.name, sensor.columns));
+  return py::make_tuple(layout.rate, layout.bodies, layout.actuators, sensors);
+}
+
+void translateErrors() {
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      if (thrown) std::rethrow_exception(thrown);
+    } catch (const InputError& error) {
+      const py::object type = py::module_::import("stonefish_py.errors").attr("InputError");
+      py::set_error(type, py::bytes(error.what()).attr("decode")("utf-8", "replace"));
+    }
+  });
+}
+
+py::class_<Session> bindSession(py::module_& module) {
+  const auto tables = [](const std::vector<Session::Table>& all) {
+    py::list out;
+    for (const Session::Table& table : all) out.append(toArray(table));
+    return out;
+  };
+  return py::class_<Session>(module, "Session", py::module_local())
+      .def("layout", [](const Session& s) { return describe(s.layout()); })
+      .def("reset", &Session::reset, ReleaseGil())
+      .def(
+          "step",
+          [](Session& s, const std::vector<std::tuple<size_t, size_t, double>>& commands, uint64_t count) {
+            for (const auto& [actuator, channel, value] : commands) s.command(actuator, channel, value);
+            s.step(count);
+            return std::tuple(s.time(), s.diverged(), s.capped());
+          },
+          ReleaseGil())
+      .def("state",
+           [](const Session& s, size_t body) {
+             Array row(kStateColumns);
+             Row(row.mutable_data()) << s.engine().state(body);
+             return row;
+           })
+      .def("set_state",
+           [](Session& s, size_t body, const Array& row) {
+             s.engine().setState(body, stateFromRow(dataOf(row, kStateColumns)));
+           })
+      .def("reading", [](const Session& s, size_t sensor) { return toArray(s.reading(sensor)); })
+      .def("actuator", [](const Session& s,
+                          size_t index) { return toArray({s.lastCommand(index), s.engine().output(index)}); })
+      .def("record", &Session::record)
+      .def("take", [=](Session& s, bool closing) {
+        const Session::Recording recording = s.take(closing);
+        return py::make_tuple(tables(recording.bodies), tables(recording.sensors),
+                              toArray(recording.actuators));
+      });
+}
+
+}  // namespace sfpy

@@ -1,0 +1,42 @@
+// Everything in a world that does not move, and the materials that meet in contact.
+#pragma once
+
+#include <memory>
+
+#include "embedded/shapes.hpp"
+#include "models/sensors/stock_sensor.hpp"
+
+namespace sfpy {
+
+struct Ground : RayTarget {
+  struct Obstacle {
+    std::unique_ptr<Shape> shape;
+    size_t material;
+  };
+  std::vector<Obstacle> obstacles;
+
+  double distance(const Vector& from, const Vector& direction, double reach) const override {
+    Hit hit{reach, {}};
+    bool found = false;
+    for (const Obstacle& obstacle : obstacles) found |= obstacle.shape->cast(from, direction, hit);
+    return found ? hit.distance : kInfinity;
+  }
+};
+
+class Materials {
+ public:
+  struct Pair {
+    double restitution, staticFriction = 1, dynamicFriction = 1;
+  };
+
+  explicit Materials(const Element& materials);
+  /// As in Stonefish, an unknown name stands for the first material.
+  size_t index(const std::string& name) const;
+  const Pair& between(size_t a, size_t b) const { return pairs_[a * names_.size() + b]; }
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<Pair> pairs_;
+};
+
+}  // namespace sfpy

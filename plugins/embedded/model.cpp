@@ -1,0 +1,64 @@
+#include "embedded/model.hpp"
+
+namespace sfpy {
+
+Model::Model(const Element& environment, const Element& materialList, double rate)
+    : water(environment),
+      home{environment.child("ned").number("latitude"), environment.child("ned").number("longitude")},
+      materials(materialList) {
+  layout.rate = rate;
+  defaults.current = water.current;
+}
+
+void Model::addVehicle(const std::string& name, const State& start, bool fixed, const MassProperties& rigid) {
+  layout.bodies.push_back(name);
+  vehicles.push_back({start, fixed, {}, {}, {}});
+  defaults.vehicles.push_back({rigid, {}});
+}
+
+void Model::addSurface(std::vector<WetPart> parts) {
+  vehicles.back().surfaces.emplace_back(std::move(parts));
+}
+
+void Model::addManeuvering(const Element& baseLink, const std::vector<WetPart>& parts, double linkMass) {
+  defaults.vehicles.back().coefficients = ManeuveringCoefficients(baseLink.child("maneuvering"));
+  vehicles.back().maneuvering = makeManeuveringBody(baseLink, parts, linkMass, water.density);
+}
+
+void Model::addCollider(const Triangles& triangles, const std::string& material) {
+  vehicles.back().collider.add(triangles, materials.index(material));
+}
+
+void Model::addActuator(const std::string& name, const Element& actuator, const Pose& link) {
+  layout.actuators.push_back(name);
+  const std::string& type = actuator.text("type");
+  const size_t vehicle = vehicles.size() - 1;
+  if (type == "linear_thruster") {
+    actuators.push_back({Actuator::Kind::kLinear, vehicle, defaults.thrusters.size()});
+    defaults.thrusters.push_back(readLinearThruster(actuator, link));
+  } else if (type == "thruster" || type == "simple_thruster" || type == "push") {
+    actuators.push_back({Actuator::Kind::kStock, vehicle, stockActuators.size()});
+    stockActuators.emplace_back(actuator, link);
+  } else {
+    actuators.push_back({Actuator::Kind::kInert, vehicle, 0});
+  }
+}
+
+void Model::addSensor(const std::string& name, const Element& sensor, const Pose& link) {
+  sensors.push_back({vehicles.size() - 1, link * sensor.child("origin").pose(), readStockSensor(sensor)});
+  layout.sensors.push_back({name, columnsOf(sensor.text("type")), sensor.number("rate", 0)});
+}
+
+void Model::addObstacle(std::unique_ptr<Shape> shape, const std::string& material) {
+  ground.obstacles.push_back({std::move(shape), materials.index(material)});
+}
+
+void Model::measure(size_t index, const State& now, const State& before, const Water& worldWater,
+                    uint64_t stream, uint64_t sample, double time, double* row) const {
+  const Sensor& sensor = sensors[index];
+  Random random(combineSeeds(stream, sample));
+  sensor.read(Motion(now, before, layout.dt()).at(sensor.mount), {worldWater, ground, home, time}, random,
+              Row(row));
+}
+
+}  // namespace sfpy

@@ -1,0 +1,75 @@
+// A scenario as the embedded engine holds it. It is constant once built, and shared by every world.
+#pragma once
+
+#include <optional>
+
+#include "embedded/contact.hpp"
+#include "engine/engine.hpp"
+#include "models/actuators/linear_thruster.hpp"
+#include "models/actuators/stock_actuator.hpp"
+#include "models/hydrodynamics/maneuvering.hpp"
+#include "models/hydrodynamics/wetted_surface.hpp"
+
+namespace sfpy {
+
+/// The values that may differ from world to world.
+struct Parameters {
+  struct Vehicle {
+    MassProperties rigid;
+    ManeuveringCoefficients coefficients;
+  };
+  std::vector<Vehicle> vehicles;
+  std::vector<LinearThruster<double>> thrusters;
+  Vector current;
+};
+
+struct Model {
+  /// A robot with its joints held, or a free body. Its frame is that of its base link.
+  struct Vehicle {
+    State start;
+    bool fixed;
+    std::optional<ManeuveringBody> maneuvering;
+    std::vector<WettedSurface> surfaces;  ///< of the links that have no plugin element
+    Collider collider;
+  };
+  struct Actuator {
+    enum class Kind { kLinear, kStock, kInert };
+    Kind kind;
+    size_t vehicle, index;  ///< `index` counts within its kind
+  };
+  struct Sensor {
+    size_t vehicle;
+    Pose mount;
+    StockSensor read;
+  };
+
+  Layout layout;
+  Water water;
+  LatLon home;
+  Materials materials;
+  Ground ground;
+  std::vector<Vehicle> vehicles;
+  std::vector<Actuator> actuators;
+  std::vector<StockActuator> stockActuators;
+  std::vector<Sensor> sensors;
+  Parameters defaults;
+
+  Model(const Element& environment, const Element& materials, double rate);
+
+  // These add to the vehicle that was added last. Geometry and `link` poses are in its frame.
+  void addVehicle(const std::string& name, const State& start, bool fixed, const MassProperties& rigid);
+  void addSurface(std::vector<WetPart> parts);
+  void addManeuvering(const Element& baseLink, const std::vector<WetPart>& parts, double linkMass);
+  void addCollider(const Triangles& triangles, const std::string& material);
+  /// A type that this engine has no model for takes commands and does nothing.
+  void addActuator(const std::string& name, const Element& actuator, const Pose& link);
+  void addSensor(const std::string& name, const Element& sensor, const Pose& link);
+
+  void addObstacle(std::unique_ptr<Shape> shape, const std::string& material);
+
+  /// Writes sample number `index` of a sensor, given its vehicle's state after and before the last step.
+  void measure(size_t sensor, const State& now, const State& before, const Water& worldWater, uint64_t stream,
+               uint64_t index, double time, double* row) const;
+};
+
+}  // namespace sfpy

@@ -1,0 +1,178 @@
+#include "embedded/shapes.hpp"
+
+namespace sfpy {
+namespace {
+
+/// Moller and Trumbore's test, with a little overlap so that no ray slips between neighbours.
+bool castTriangle(const Triangle& t, const Vector& from, const Vector& direction, Hit& hit) {
+  constexpr double kOverlap = 1e-9;
+  const Vector e1 = t.b - t.a, e2 = t.c - t.a, p = cross(direction, e2), s = from - t.a;
+  const double det = dot(e1, p);
+  if (det == 0) return false;
+  const double u = dot(s, p) / det;
+  if (u < -kOverlap || u > 1 + kOverlap) return false;
+  const Vector q = cross(s, e1);
+  const double v = dot(direction, q) / det, distance = dot(e2, q) / det;
+  if (!(v >= -kOverlap && u + v <= 1 + kOverlap && distance >= 0 && distance < hit.distance)) return false;
+  const Vector n = cross(e1, e2);
+  if (norm(n) == 0) return false;
+  hit = {distance, n / (det > 0 ? norm(n) : -norm(n))};
+  return true;
+}
+
+/// Narrows [enter, leave] to where the ray is inside the box. False if that is nowhere.
+bool crosses(const Bounds& box, const Vector& from, const Vector& direction, double& enter, double& leave) {
+  constexpr double kPadding = 1e-7;
+  for (size_t i = 0; i < 3; ++i) {
+    const double inverse = 1 / direction[i];
+    const double a = (box.low[i] - kPadding - from[i]) * inverse,
+                 b = (box.high[i] + kPadding - from[i]) * inverse;
+    enter = std::max(enter, std::min(a, b));
+    leave = std::min(leave, std::max(a, b));
+  }
+  return enter <= leave;
+}
+
+Bounds cubeAround(const Vector& centre, double radius) {
+  const Vector half{radius, radius, radius};
+  return {centre - half, centre + half};
+}
+
+}  // namespace
+
+bool Plane::cast(const Vector& from, const Vector& direction, Hit& hit) const {
+  const double closing = dot(direction, down_), distance = dot(point_ - from, down_) / closing;
+  if (!(distance >= 0 && distance < hit.distance)) return false;
+  hit = {distance, closing > 0 ? -down_ : down_};
+  return true;
+}
+
+double Plane::burial(const Vector& point, Vector& normal) const {
+  normal = -down_;
+  return dot(point - point_, down_);
+}
+
+TriangleShape::TriangleShape(Triangles triangles) : triangles_(std::move(triangles)) {
+  build(0, triangles_.size());
+}
+
+void TriangleShape::build(size_t begin, size_t end) {
+  constexpr size_t kLeafSize = 4;
+  const size_t self = nodes_.size();
+  Bounds bounds, centres;
+  for (size_t i = begin; i < end; ++i) {
+    const Triangle& t = triangles_[i];
+    for (const Vector& p : {t.a, t.b, t.c}) bounds.add(p);
+    centres.add(t.centre());
+  }
+  nodes_.push_back({bounds, static_cast<uint32_t>(begin), static_cast<uint32_t>(end - begin)});
+  if (end - begin <= kLeafSize) return;
+  const Vector size = centres.size();
+  const size_t axis = size.x >= size.y && size.x >= size.z ? 0
+                      : size.y >= size.z                   ? 1
+                                                           : 2,
+               middle = (begin + end) / 2;
+  Triangle* first = triangles_.data();
+  std::nth_element(first + begin, first + middle, first + end, [axis](const Triangle& s, const Triangle& t) {
+    return s.a[axis] + s.b[axis] + s.c[axis] < t.a[axis] + t.b[axis] + t.c[axis];
+  });
+  build(begin, middle);
+  nodes_[self].index = static_cast<uint32_t>(nodes_.size());
+  nodes_[self].count = 0;
+  build(middle, end);
+}
+
+template <class Enter, class Visit>
+void TriangleShape::walk(Enter enter, Visit visit) const {
+  uint32_t stack[64] = {0};  // median splits keep the depth under 32
+  for (size_t pending = triangles_.empty() ? 0 : 1; pending > 0;) {
+    const uint32_t index = stack[--pending];
+    const Node& node = nodes_[index];
+    if (!enter(node.bounds)) continue;
+    for (uint32_t i = 0; i < node.count; ++i) visit(triangles_[node.index + i]);
+    if (node.count > 0) continue;
+    stack[pending++] = node.index;
+    stack[pending++] = index + 1;
+  }
+}
+
+bool TriangleShape::cast(const Vector& from, const Vector& direction, Hit& hit) const {
+  bool found = false;
+  walk(
+      [&](const Bounds& box) {
+        double enter = 0, leave = hit.distance;
+        return crosses(box, from, direction, enter, leave);
+      },
+      [&](const Triangle& t) { found |= castTriangle(t, from, direction, hit); });
+  return found;
+}
+
+bool TriangleShape::near(const Vector& centre, double radius) const {
+  const Bounds cube = cubeAround(centre, radius);
+  bool found = false;
+  walk([&](const Bounds& box) { return !found && box.overlaps(cube); },
+       [&](const Triangle& t) {
+         Bounds own;
+         for (const Vector& p : {t.a, t.b, t.c}) own.add(p);
+         const Vector n = t.areaNormal();
+         found |= own.overlaps(cube) && std::abs(dot(centre - t.a, n)) < radius * norm(n);
+       });
+  return found;
+}
+
+Heightfield::Heightfield(const Pose& pose, std::vector<double> z, size_t columns, double stepX, double stepY)
+    : pose_(pose),
+      toLocal_(pose.inverse()),
+      z_(std::move(z)),
+      size_{static_cast<long>(columns), static_cast<long>(z_.size() / columns)},
+      step_{stepX, stepY} {
+  const auto [least, most] = std::minmax_element(z_.begin(), z_.end());
+  const double halfX = static_cast<double>(size_[0] - 1) * stepX / 2,
+               halfY = static_cast<double>(size_[1] - 1) * stepY / 2;
+  bounds_ = {{-halfX, -halfY, *least}, {halfX, halfY, *most}};
+}
+
+Vector Heightfield::corner(long column, long row) const {
+  return {bounds_.low.x + static_cast<double>(column) * step_[0],
+          bounds_.low.y + static_cast<double>(row) * step_[1],
+          z_[static_cast<size_t>(row * size_[0] + column)]};
+}
+
+bool Heightfield::near(const Vector& centre, double radius) const {
+  return bounds_.overlaps(cubeAround(toLocal_ * centre, radius));
+}
+
+bool Heightfield::cast(const Vector& worldFrom, const Vector& worldDirection, Hit& hit) const {
+  const Vector from = toLocal_ * worldFrom, direction = toLocal_.rotation * worldDirection;
+  double enter = 0, leave = hit.distance;
+  if (!crosses(bounds_, from, direction, enter, leave) || !std::isfinite(norm(from) + norm(direction)))
+    return false;
+
+  // Visit the cells under the ray in order (Amanatides and Woo).
+  long cell[2];
+  double exit[2];
+  for (size_t i = 0; i < 2; ++i) {
+    const double along = (from[i] + enter * direction[i] - bounds_.low[i]) / step_[i];
+    cell[i] = std::clamp(static_cast<long>(along), 0L, size_[i] - 2);
+    const double edge = bounds_.low[i] + static_cast<double>(cell[i] + (direction[i] > 0)) * step_[i];
+    exit[i] = direction[i] == 0 ? kInfinity : (edge - from[i]) / direction[i];
+  }
+  while (true) {
+    const Vector a = corner(cell[0], cell[1]), b = corner(cell[0] + 1, cell[1]);
+    const Vector c = corner(cell[0] + 1, cell[1] + 1), d = corner(cell[0], cell[1] + 1);
+    const bool even = (cell[0] + cell[1]) % 2 == 0;  // diagonals alternate, as in Stonefish's collision shape
+    bool found = castTriangle({a, b, even ? c : d}, from, direction, hit);
+    found |= castTriangle({even ? a : b, c, d}, from, direction, hit);
+    if (found) {
+      hit.normal = pose_.rotation * hit.normal;
+      return true;
+    }
+    const size_t i = exit[0] < exit[1] ? 0 : 1;
+    if (exit[i] > leave || exit[i] == kInfinity) return false;
+    cell[i] += direction[i] > 0 ? 1 : -1;
+    exit[i] += step_[i] / std::abs(direction[i]);
+    if (cell[i] < 0 || cell[i] > size_[i] - 2) return false;
+  }
+}
+
+}  // namespace sfpy

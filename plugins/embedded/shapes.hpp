@@ -1,0 +1,85 @@
+// The kinds of static geometry, each of which answers one question: what does this ray hit first?
+#pragma once
+
+#include <cstdint>
+
+#include "models/mesh/triangles.hpp"
+
+namespace sfpy {
+
+/// The nearest hit so far. Set `distance` to the ray's reach before casting.
+struct Hit {
+  double distance;
+  Vector normal;  ///< unit, facing the ray's origin
+};
+
+class Shape {
+ public:
+  virtual ~Shape() = default;
+  /// Surfaces are two-sided. Updates `hit` and returns true if this shape is nearer along the unit
+  /// `direction`.
+  virtual bool cast(const Vector& from, const Vector& direction, Hit& hit) const = 0;
+  /// False only if nothing of the shape lies within `radius` of `centre`.
+  virtual bool near(const Vector& centre, double radius) const = 0;
+  /// How far `point` lies inside the shape, for shapes whose inside is known; otherwise zero.
+  virtual double burial(const Vector& /*point*/, Vector& /*normal*/) const { return 0; }
+  /// The least depth of any of its points.
+  virtual double top() const = 0;
+};
+
+/// The endless plane z = 0 of `pose`, solid on its +z side.
+class Plane : public Shape {
+ public:
+  explicit Plane(const Pose& pose) : point_(pose.position), down_(pose.rotation.column(2)) {}
+  bool cast(const Vector& from, const Vector& direction, Hit& hit) const override;
+  bool near(const Vector& centre, double radius) const override {
+    return dot(centre - point_, down_) > -radius;
+  }
+  double burial(const Vector& point, Vector& normal) const override;
+  double top() const override { return down_.z > 1 - 1e-12 ? point_.z : -kInfinity; }
+
+ private:
+  Vector point_, down_;
+};
+
+/// Triangles in the world's frame, under a bounding-volume hierarchy.
+class TriangleShape : public Shape {
+ public:
+  explicit TriangleShape(Triangles triangles);
+  bool cast(const Vector& from, const Vector& direction, Hit& hit) const override;
+  bool near(const Vector& centre, double radius) const override;
+  double top() const override { return nodes_[0].bounds.low.z; }
+
+ private:
+  /// A leaf holds `count` triangles from `index`. Otherwise the children are the next node and node `index`.
+  struct Node {
+    Bounds bounds;
+    uint32_t index = 0, count = 0;
+  };
+  void build(size_t begin, size_t end);
+  template <class Enter, class Visit>
+  void walk(Enter enter, Visit visit) const;
+
+  Triangles triangles_;
+  std::vector<Node> nodes_;
+};
+
+/// A grid of z values centred on `pose`, stored row by row with x along a row.
+class Heightfield : public Shape {
+ public:
+  Heightfield(const Pose& pose, std::vector<double> z, size_t columns, double stepX, double stepY);
+  bool cast(const Vector& from, const Vector& direction, Hit& hit) const override;
+  bool near(const Vector& centre, double radius) const override;
+  double top() const override { return (pose_ * bounds_.centre()).z - bounds_.reach(pose_.rotation.z); }
+
+ private:
+  Vector corner(long column, long row) const;
+
+  Pose pose_, toLocal_;
+  std::vector<double> z_;
+  long size_[2];
+  double step_[2];
+  Bounds bounds_;
+};
+
+}  // namespace sfpy

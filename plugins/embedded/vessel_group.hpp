@@ -1,0 +1,40 @@
+// The vectorised path of a batch: `kLanes` worlds of one `maneuvering` vessel, stored as a structure of
+// arrays.
+#pragma once
+
+#include "embedded/batch.hpp"
+#include "embedded/vessel_kernel.hpp"
+
+namespace sfpy {
+
+/// "avx2" or "baseline". Setting STONEFISH_PY_SIMD=baseline forces the latter; the results are the same.
+const char* instructionSet();
+
+class VesselGroup : public WorldGroup {
+ public:
+  /// True for one free `maneuvering` link driven by linear thrusters, in a uniform current, with nothing to
+  /// hit.
+  static bool covers(const Model& model);
+
+  explicit VesselGroup(const Model& model);
+
+  void reset(size_t lane, uint64_t seed, uint64_t world) override;
+  void setParameters(size_t lane, const Parameters& parameters) override;
+  void command(size_t lane, const double* values) override;
+  void step(size_t count) override;
+  double time(size_t lane) const override { return vessel_.steps.get(lane) / model_.layout.rate; }
+  State state(size_t lane, size_t) const override { return getLane(vessel_.state, lane); }
+  void setState(size_t lane, size_t, const State& state) override { setLane(vessel_.state, lane, state); }
+  void reading(size_t lane, size_t sensor, double* row) const override;
+  void actuator(size_t lane, size_t index, double* row) const override;
+
+ private:
+  const Model& model_;
+  std::vector<ThrusterLanes<Pack>> thrusters_;
+  std::vector<HeldSample<Pack>> samples_;
+  std::vector<SamplePeriod> periods_;
+  VesselLanes<Pack> vessel_{};
+  uint64_t seeds_[kLanes] = {}, worlds_[kLanes] = {};
+};
+
+}  // namespace sfpy

@@ -1,0 +1,74 @@
+// What an engine must offer for one world. Everything that is the same across engines lives in `Session`.
+#pragma once
+
+#include <cstdint>
+
+#include "models/sensors/columns.hpp"
+
+namespace sfpy {
+
+/// The things in a world, in the order in which they are indexed.
+struct Layout {
+  struct Sensor {
+    std::string name;
+    Columns columns;
+    double rate;  ///< zero or less: every step
+  };
+  double rate = 0;  ///< physics steps a second
+  std::vector<std::string> bodies, actuators;
+  std::vector<Sensor> sensors;
+
+  double dt() const { return 1 / rate; }
+};
+
+/// Says when a sensor samples: at the first step on or after each multiple of its period, so never drifting.
+struct SamplePeriod {
+  double steps;
+
+  SamplePeriod(double physicsRate, double sensorRate)
+      : steps(sensorRate > 0 ? std::max(physicsRate / sensorRate, 1.0) : 1) {}
+
+  /// Sample number `index` is due once the step count exceeds this.
+  template <class T>
+  T threshold(const T& index) const {
+    return index * steps - 1e-6;
+  }
+};
+
+/// In m/s or rad/s. Bullet clamps a robot's velocities to this, so reaching it is how a run blows up there.
+constexpr double kRunawaySpeed = 1000;
+
+inline bool isFinite(const State& s) {
+  return std::isfinite(dot(s.position, s.position) + dot(s.velocity, s.velocity) + s.attitude.w);
+}
+
+/// Not finite, or on its way there.
+inline bool hasRunAway(const State& s) {
+  const auto sane = [](const Vector& v) { return dot(v, v) < 0.999 * kRunawaySpeed * kRunawaySpeed; };
+  return !(sane(s.velocity.linear) && sane(s.velocity.angular) && isFinite(s));
+}
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  virtual const Layout& layout() const = 0;
+  /// Returns to the scenario's start, with the noise streams of this seed and world.
+  virtual void reset(uint64_t seed, uint64_t world) = 0;
+  /// Takes one physics step.
+  virtual void advance() = 0;
+
+  /// Channel 1 is a servo's velocity or a simple thruster's torque. A command holds until the next.
+  virtual void command(size_t actuator, size_t channel, double value) = 0;
+  /// Thrust, position, angle, torque or volume, by the actuator's type.
+  virtual double output(size_t actuator) const = 0;
+
+  /// Whether the engine caps this body's speed and carries on, so that a runaway need not end the run.
+  virtual bool survivesRunaway(size_t /*body*/) const { return false; }
+  virtual State state(size_t body) const = 0;
+  virtual void setState(size_t body, const State& state) = 0;
+  /// Writes the sensor's sample number `index`. Samples are asked for in order.
+  virtual void measure(size_t sensor, uint64_t index, double time, double* row) = 0;
+};
+
+}  // namespace sfpy

@@ -1,0 +1,35 @@
+#include "models/actuators/linear_thruster.hpp"
+
+namespace sfpy {
+
+LinearThruster<double> readLinearThruster(const Element& actuator, const Pose& link) {
+  const Pose mount = link * actuator.child("origin").pose();
+  const Element& specs = actuator.optional("specs");
+  const LinearThruster<double> thruster{mount.position,
+                                        mount.rotation.column(0),
+                                        specs.number("min_thrust", -kInfinity),
+                                        specs.number("max_thrust", kInfinity),
+                                        specs.number("deadband", 0),
+                                        specs.number("lag", 0),
+                                        specs.number("advance_loss", 0),
+                                        specs.number("reverse_efficiency", 1),
+                                        specs.number("gain", 1)};
+  try {
+    validate(thruster);
+  } catch (const InputError& error) {
+    specs.fail(error.what());
+  }
+  return thruster;
+}
+
+void validate(const LinearThruster<double>& t) {
+  if (t.minThrust > 0 || t.maxThrust < 0)
+    throw InputError("min_thrust must not be above zero, nor max_thrust below it");
+  for (const auto& [name, value] : {std::pair{"deadband", t.deadband},
+                                    {"lag", t.lag},
+                                    {"advance_loss", t.advanceLoss},
+                                    {"reverse_efficiency", t.reverseEfficiency}})
+    if (value < 0) throw InputError(std::string(name) + " must not be negative");
+}
+
+}  // namespace sfpy

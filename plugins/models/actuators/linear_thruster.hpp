@@ -1,0 +1,43 @@
+// A thruster commanded in newtons of bollard thrust: equations 7 to 12 of "Sim-to-Real RL for ASVs using
+// SysID".
+#pragma once
+
+#include "models/element.hpp"
+#include "models/maths/spatial.hpp"
+
+namespace sfpy {
+
+template <class T>
+struct LinearThruster {
+  Vec3<T> position, axis;  ///< in the body's frame
+  T minThrust{}, maxThrust{}, deadband{}, lag{}, advanceLoss{}, reverseEfficiency{}, gain{};
+};
+
+template <class T>
+struct LinearThrusterState {
+  T command{};
+  T active{};  ///< the command after the limits, the deadband and the lag
+  T thrust{};  ///< what was delivered in the last step
+};
+
+/// `link` is the frame that the actuator's <origin> is given in, seen from the body.
+LinearThruster<double> readLinearThruster(const Element& actuator, const Pose& link = {});
+
+/// Throws `InputError` for values that have no physical meaning.
+void validate(const LinearThruster<double>& thruster);
+
+/// Advances the lag and returns the wrench. `relative` is the body's velocity through the water.
+template <class T>
+Vec6<T> stepThruster(const LinearThruster<T>& spec, LinearThrusterState<T>& state, const Vec6<T>& relative,
+                     double dt) {
+  const T limited = clamped(state.command, spec.minThrust, spec.maxThrust);
+  const T target = ifLess(spec.deadband, magnitude(limited), limited, T(0.0));
+  const T active = state.active + dt / greater(spec.lag, T(dt)) * (target - state.active);
+  state.active = ifLess(magnitude(active), T(1e-100), T(0.0), active);  // denormal numbers are very slow
+  const T inflow = dot(spec.axis, relative.at(spec.position));
+  const T ahead = greater(1.0 - spec.advanceLoss * inflow, T(0.0));
+  state.thrust = spec.gain * state.active * ifLess(state.active, T(0.0), spec.reverseEfficiency, ahead);
+  return forceAt(state.thrust * spec.axis, spec.position);
+}
+
+}  // namespace sfpy

@@ -1,0 +1,85 @@
+// A rigid body with added mass, in its own frame: Fossen's M dv/dt + C(v) v = tau on water-relative velocity.
+#pragma once
+
+#include "models/maths/spatial.hpp"
+#include "models/ocean/water.hpp"
+
+namespace sfpy {
+
+/// Where a body's origin is, and how it moves over the ground in its own axes.
+template <class T>
+struct BodyState {
+  Vec3<T> position;
+  Quat<T> attitude;
+  Vec6<T> velocity;
+};
+using State = BodyState<double>;
+
+inline Pose poseOf(const State& state) { return {state.position, state.attitude.matrix()}; }
+
+struct MassProperties {
+  double mass = 0;
+  Vector cg;
+  Matrix inertia;  ///< about the centre of gravity, in the body's axes
+};
+
+/// Rigid plus added mass, about the body's origin.
+template <class T>
+struct Inertia {
+  Mat6<T> matrix, inverse;
+  T mass{};
+  Vec3<T> cg;
+};
+
+/// Throws `InputError` unless the sum is positive definite.
+Inertia<double> makeInertia(const MassProperties& rigid, const Matrix6& added = {});
+
+/// What the force models need to know of a body at one instant, in its own axes.
+template <class T>
+struct Flow {
+  Mat3<T> rotation;
+  T depth;           ///< of the origin, below the calm surface
+  Vec3<T> current;   ///< in the world's axes
+  Vec6<T> relative;  ///< velocity through the water
+
+  Flow(const BodyState<T>& state, const Vec3<T>& worldCurrent)
+      : rotation(state.attitude.matrix()),
+        depth(state.position.z),
+        current(worldCurrent),
+        relative{state.velocity.linear - rotation.undo(worldCurrent), state.velocity.angular} {}
+
+  const Vec3<T>& down() const { return rotation.z; }
+};
+
+template <class T>
+Vec6<T> weight(const Inertia<T>& inertia, const Flow<T>& flow) {
+  return forceAt((kGravity * inertia.mass) * flow.down(), inertia.cg);
+}
+
+/// The first half of a step: the water-relative velocity once `wrench` has acted for `dt`.
+template <class T>
+Vec6<T> kick(const Inertia<T>& inertia, const Flow<T>& flow, const Vec6<T>& wrench, double dt) {
+  return flow.relative + T(dt) * (inertia.inverse * wrench);
+}
+
+/// The second half: coasting at that velocity for `dt`.
+///
+/// Carrying the momentum of body and water unchanged into the moved frame is Kirchhoff's form of the
+/// Coriolis, centripetal and Munk terms. It conserves momentum exactly, where evaluating C(v) v would speed
+/// up a spinning body.
+template <class T>
+void drift(BodyState<T>& state, const Inertia<T>& inertia, const Flow<T>& flow, const Vec6<T>& relative,
+           double dt) {
+  const Vec3<T> travel = T(dt) * relative.linear;
+  const Quat<T> turn = smallRotation(T(dt) * relative.angular);
+  const Mat3<T> turned = turn.matrix();
+  const Vec6<T> before = inertia.matrix * relative;
+  const Vec6<T> after{turned.undo(before.linear), turned.undo(before.angular - cross(travel, before.linear))};
+
+  state.position += flow.rotation * travel + T(dt) * flow.current;
+  state.attitude = (state.attitude * turn).normalised();
+  state.velocity = relative + inertia.inverse * (after - before);
+  state.velocity.linear += turned.undo(flow.rotation.undo(flow.current));
+}
+
+}  // namespace sfpy

@@ -1,0 +1,65 @@
+// Buoyancy from each hull's summed draft: equations 3 to 5 of "Sim-to-Real RL for ASVs using SysID".
+#pragma once
+
+#include "models/dynamics/rigid_body.hpp"
+#include "models/hydrodynamics/part.hpp"
+
+namespace sfpy {
+
+/// A hull as upright columns. The paper sums over a mesh's vertices; columns cut from a grid make the sum
+/// independent of how the mesh was triangulated, and so the same in every engine.
+struct Hull {
+  struct Column {
+    Vector centre;
+    double area, halfHeight;
+  };
+  std::vector<Column> columns;
+  double restDraft, restVolume;
+  double slopeBelow, slopeAbove;  ///< kappa on either side of the resting waterline
+  /// What the columns' centroid lacks of the mesh's: at rest, and per unit of summed draft beyond it.
+  Vector restShift, shiftAbove;
+};
+
+struct Hulls {
+  std::vector<Hull> hulls;
+  double restVolume = 0;
+  double specificWeight = 0;  ///< of the water; zero for a body that is not buoyant
+};
+
+/// Splits the parts into hulls where a gap runs fore and aft between them, and finds the waterline at which
+/// they carry `mass`, level. A `floating` shell displaces all that it encloses.
+Hulls makeHulls(const std::vector<WetPart>& parts, bool floating, double mass, double waterDensity);
+
+/// The buoyant wrench in body axes. `displaced` receives the submerged volume.
+template <class T>
+Vec6<T> draftBuoyancy(const Hulls& body, const Flow<T>& flow, T& displaced) {
+  const Vec3<T>& down = flow.down();
+  Vec3<T> moment;
+  displaced = 0.0;
+  for (const Hull& hull : body.hulls) {
+    T draft = 0.0, lean = 0.0;
+    Vec3<T> first;
+    for (const Hull::Column& column : hull.columns) {
+      // Measured from the column's middle, so that it holds at any heel. Upright, this is equation 3.
+      const Vec3<T> centre = spread<T>(column.centre);
+      const T half = column.halfHeight;
+      const T reach = clamped(flow.depth + dot(down, centre), -half, half);
+      const T wet = column.area * (half + reach);
+      draft += wet;
+      first += wet * centre;
+      lean += wet * (half - reach);
+    }
+    first.z += 0.5 * lean * down.z;  // the wet part of a column lies towards its lower end
+    const T beyond = draft - hull.restDraft;
+    const T volume = greater(
+        hull.restVolume + ifLess(T(0.0), beyond, T(hull.slopeAbove), T(hull.slopeBelow)) * beyond, T(0.0));
+    const Vec3<T> centroid = first / greater(draft, T(1e-300)) + spread<T>(hull.restShift) +
+                             greater(beyond, T(0.0)) * spread<T>(hull.shiftAbove);
+    displaced += volume;
+    moment += volume * centroid;
+  }
+  const Vec3<T> lift = T(-body.specificWeight) * down;
+  return {displaced * lift, cross(moment, lift)};
+}
+
+}  // namespace sfpy

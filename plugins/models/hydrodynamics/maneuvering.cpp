@@ -1,0 +1,60 @@
+#include "models/hydrodynamics/maneuvering.hpp"
+
+namespace sfpy {
+namespace {
+
+Matrix6 readMatrix(const Element& parent, const std::string& tag) {
+  Matrix6 out;
+  const Element* element = parent.find(tag);
+  if (!element) return out;
+  element->require(element->has("diagonal") != element->has("matrix"),
+                   "takes either diagonal (6 numbers) or matrix (36)");
+  const bool full = element->has("matrix");
+  const std::vector<double> values = full ? element->numbers("matrix", 36) : element->numbers("diagonal", 6);
+  for (size_t i = 0; i < values.size(); ++i) out.row[full ? i / 6 : i][i % 6] = values[i];
+  for (size_t i = 0; i < 6; ++i)
+    element->require(out.row[i][i] >= 0,
+                     "has a negative diagonal entry; give positive magnitudes, so X_u = -0.59 is 0.59");
+  return out;
+}
+
+}  // namespace
+
+ManeuveringCoefficients::ManeuveringCoefficients(const Element& maneuvering)
+    : addedMass(readMatrix(maneuvering, "added_mass")),
+      damping{readMatrix(maneuvering, "linear_damping"), readMatrix(maneuvering, "quadratic_damping")} {
+  // Panel codes give a matrix that is only nearly symmetric.
+  for (size_t i = 0; i < 6; ++i)
+    for (size_t j = 0; j < i; ++j) {
+      double &a = addedMass.row[i][j], &b = addedMass.row[j][i];
+      if (std::abs(a - b) > 0.05 * std::sqrt(addedMass.row[i][i] * addedMass.row[j][j]))
+        maneuvering.child("added_mass")
+            .fail("is not symmetric: compare row " + std::to_string(i + 1) + ", column " +
+                  std::to_string(j + 1) + " with its mirror");
+      a = b = (a + b) / 2;
+    }
+  try {
+    validate();
+  } catch (const InputError& error) {
+    maneuvering.fail(error.what());
+  }
+}
+
+void ManeuveringCoefficients::validate() const {
+  if (!isPositiveSemidefinite(addedMass)) throw InputError("added_mass must be positive semidefinite");
+  if (!isPositiveSemidefinite(damping.linear))
+    throw InputError("linear_damping must be positive semidefinite, or it would supply energy");
+  for (size_t i = 0; i < 6; ++i)
+    if (damping.quadratic.row[i][i] < 0) throw InputError("quadratic_damping must not be negative");
+}
+
+ManeuveringBody makeManeuveringBody(const Element& link, const std::vector<WetPart>& parts, double mass,
+                                    double waterDensity) {
+  const bool floating = link.text("physics", "submerged") == "floating";
+  ManeuveringBody body{makeHulls(parts, floating, mass, waterDensity), floating};
+  link.child("maneuvering")
+      .require(body.hulls.restVolume > 0, "needs a floating or submerged solid that encloses a volume");
+  return body;
+}
+
+}  // namespace sfpy

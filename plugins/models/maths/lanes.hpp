@@ -1,0 +1,118 @@
+// A few doubles that behave as one, so that a model templated on its scalar steps several worlds at once.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+
+namespace sfpy {
+
+constexpr size_t kLanes = 4;
+
+using Vector128 = double __attribute__((vector_size(16)));
+using Vector256 = double __attribute__((vector_size(32)));
+
+/// `kLanes` doubles held in machine vectors of type `Native`. Every `Native` gives the same layout in memory
+/// and, since each operation is rounded on its own, the same bits as a plain double.
+template <class Native>
+struct alignas(32) Lanes {
+  static constexpr size_t kWidth = sizeof(Native) / sizeof(double);
+  static constexpr size_t kParts = kLanes / kWidth;
+  Native part[kParts];
+
+  Lanes() = default;
+  Lanes(double value) {
+    for (Native& p : part) p = value - Native{};
+  }
+
+  double get(size_t lane) const { return part[lane / kWidth][lane % kWidth]; }
+  void set(size_t lane, double value) { part[lane / kWidth][lane % kWidth] = value; }
+
+  template <class F>
+  static Lanes each(F f) {
+    Lanes out;
+    for (size_t i = 0; i < kParts; ++i) out.part[i] = f(i);
+    return out;
+  }
+
+  friend Lanes operator+(const Lanes& a, const Lanes& b) {
+    return each([&](size_t i) { return a.part[i] + b.part[i]; });
+  }
+  friend Lanes operator-(const Lanes& a, const Lanes& b) {
+    return each([&](size_t i) { return a.part[i] - b.part[i]; });
+  }
+  friend Lanes operator*(const Lanes& a, const Lanes& b) {
+    return each([&](size_t i) { return a.part[i] * b.part[i]; });
+  }
+  friend Lanes operator/(const Lanes& a, const Lanes& b) {
+    return each([&](size_t i) { return a.part[i] / b.part[i]; });
+  }
+  Lanes operator-() const {
+    return each([&](size_t i) { return -part[i]; });
+  }
+  Lanes& operator+=(const Lanes& b) { return *this = *this + b; }
+
+  friend Lanes ifLess(const Lanes& a, const Lanes& b, const Lanes& yes, const Lanes& no) {
+    return each([&](size_t i) { return a.part[i] < b.part[i] ? yes.part[i] : no.part[i]; });
+  }
+  friend Lanes root(const Lanes& a) {
+    return each([&](size_t i) {
+      Native out{};
+      for (size_t k = 0; k < kWidth; ++k) out[k] = __builtin_sqrt(a.part[i][k]);
+      return out;
+    });
+  }
+  friend bool anyLess(const Lanes& a, const Lanes& b) {
+    bool any = false;
+    for (size_t lane = 0; lane < kLanes; ++lane) any |= a.get(lane) < b.get(lane);
+    return any;
+  }
+  friend double sum(const Lanes& a) {
+    double total = 0;
+    for (size_t lane = 0; lane < kLanes; ++lane) total += a.get(lane);
+    return total;
+  }
+};
+
+/// The form that every processor runs, and the one in which lanes are stored.
+using Pack = Lanes<Vector128>;
+
+/// `a < b ? yes : no`, lane by lane.
+inline double ifLess(double a, double b, double yes, double no) { return a < b ? yes : no; }
+inline double root(double a) { return std::sqrt(a); }
+
+template <class T>
+T lesser(const T& a, const T& b) {
+  return ifLess(a, b, a, b);
+}
+template <class T>
+T greater(const T& a, const T& b) {
+  return ifLess(b, a, a, b);
+}
+template <class T>
+T magnitude(const T& a) {
+  return greater(a, -a);
+}
+template <class T>
+T clamped(const T& a, const T& low, const T& high) {
+  return lesser(greater(a, low), high);
+}
+
+/// Copies a struct that holds nothing but scalars into one lane of its packed twin.
+template <template <class> class S>
+void setLane(S<Pack>& packed, size_t lane, const S<double>& value) {
+  static_assert(sizeof(S<Pack>) == kLanes * sizeof(S<double>));
+  for (size_t i = 0; i < sizeof(value) / sizeof(double); ++i)
+    reinterpret_cast<Pack*>(&packed)[i].set(lane, reinterpret_cast<const double*>(&value)[i]);
+}
+
+/// The reverse of `setLane`.
+template <template <class> class S>
+S<double> getLane(const S<Pack>& packed, size_t lane) {
+  static_assert(sizeof(S<Pack>) == kLanes * sizeof(S<double>));
+  S<double> value;
+  for (size_t i = 0; i < sizeof(value) / sizeof(double); ++i)
+    reinterpret_cast<double*>(&value)[i] = reinterpret_cast<const Pack*>(&packed)[i].get(lane);
+  return value;
+}
+
+}  // namespace sfpy

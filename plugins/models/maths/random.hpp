@@ -1,0 +1,59 @@
+// Seeded noise that is the same on every platform.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+namespace sfpy {
+
+constexpr uint64_t kGoldenGamma = 0x9e3779b97f4a7c15ULL;
+
+/// The output function of SplitMix64 (Steele, Lea and Flood, 2014).
+inline uint64_t scramble(uint64_t x) {
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9ULL;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111ebULL;
+  return x ^ (x >> 31);
+}
+
+inline uint64_t combineSeeds(uint64_t a, uint64_t b) { return scramble(scramble(a + kGoldenGamma) + b); }
+
+/// The seed of one device's stream. It depends on no other device, world or thread.
+inline uint64_t streamSeed(uint64_t runSeed, uint64_t world, std::string_view device) {
+  uint64_t seed = combineSeeds(runSeed, world);
+  for (const unsigned char c : device) seed = combineSeeds(seed, c);
+  return seed;
+}
+
+class Random {
+ public:
+  explicit Random(uint64_t seed = 0) : state_(seed) {}
+
+  /// In [0, 1).
+  double uniform() { return static_cast<double>(scramble(state_ += kGoldenGamma) >> 11) * 0x1p-53; }
+
+  /// Standard normal, by Marsaglia's polar method.
+  double normal() {
+    if (hasSpare_) {
+      hasSpare_ = false;
+      return spare_;
+    }
+    double a, b, s;
+    do {
+      a = 2 * uniform() - 1;
+      b = 2 * uniform() - 1;
+      s = a * a + b * b;
+    } while (s >= 1 || s == 0);
+    const double scale = std::sqrt(-2 * std::log(s) / s);
+    spare_ = b * scale;
+    hasSpare_ = true;
+    return a * scale;
+  }
+
+ private:
+  uint64_t state_;
+  double spare_ = 0;
+  bool hasSpare_ = false;
+};
+
+}  // namespace sfpy

@@ -1,0 +1,65 @@
+#include "models/sensors/columns.hpp"
+
+namespace sfpy {
+
+Columns columnsOf(const std::string& type, size_t beams) {
+  static const std::map<std::string, std::string> kNames = {
+      {"truth", "x y z roll pitch yaw u v w p q r"},
+      {"odometry", "x y z roll pitch yaw u v w p q r qx qy qz qw"},
+      {"imu", "gyro_x gyro_y gyro_z accel_x accel_y accel_z roll pitch yaw"},
+      {"gyro", "gyro_x gyro_y gyro_z"},
+      {"accelerometer", "accel_x accel_y accel_z"},
+      {"compass", "heading"},
+      {"gps", "latitude longitude north east valid"},
+      {"pressure", "pressure"},
+      {"dvl", "vx vy vz altitude beam1 beam2 beam3 beam4 valid water_vx water_vy water_vz"},
+      {"ins",
+       "north east depth altitude latitude longitude u v w roll pitch yaw p q r accel_x accel_y accel_z"},
+      {"profiler", "angle range"},
+      {"encoder", "angle rate"},
+      {"torque", "torque"},
+      {"forcetorque", "force_x force_y force_z torque_x torque_y torque_z"},
+  };
+  Columns columns;
+  if (type == "multibeam") {
+    for (size_t i = 1; i <= beams; ++i) columns.push_back("range" + std::to_string(i));
+    return columns;
+  }
+  std::string_view names = kNames.at(type);
+  while (!names.empty()) columns.emplace_back(takeWord(names));
+  return columns;
+}
+
+State stateFromRow(const double* r) {
+  return {{r[0], r[1], r[2]}, fromEuler({r[3], r[4], r[5]}), {{r[6], r[7], r[8]}, {r[9], r[10], r[11]}}};
+}
+
+DvlBeams::DvlBeams(const Element& sensor)
+    : tilt(sensor.optional("specs").number("beam_angle", 30) * kPi / 180) {
+  const double sign = sensor.optional("specs").flag("beam_positive_z", false) ? 1 : -1;
+  for (size_t i = 0; i < 4; ++i) {
+    const double azimuth = kPi / 4 + static_cast<double>(i) * kPi / 2;
+    direction[i] =
+        sign * Vector{std::sin(tilt) * std::cos(azimuth), std::sin(tilt) * std::sin(azimuth), std::cos(tilt)};
+  }
+}
+
+void writeOdometry(Row row, const State& state) {
+  const double sign = state.attitude.w < 0 ? -1 : 1;
+  row << state << sign * state.attitude.v << sign * state.attitude.w;
+}
+
+void writeGps(Row row, bool fix, double latitude, double longitude, double north, double east) {
+  for (const double value : {latitude, longitude, north, east}) row << (fix ? value : kNaN);
+  row << fix;
+}
+
+void writeDvl(Row row, const DvlBeams& beams, bool bottomLock, const Vector& velocity, double altitude,
+              bool waterLock, const Vector& water) {
+  const Vector unknown{kNaN, kNaN, kNaN}, bottom = bottomLock ? velocity : unknown;
+  row << bottom << (bottomLock ? altitude : kNaN);
+  for (const Vector& beam : beams.direction) row << dot(bottom, beam);
+  row << bottomLock << (waterLock ? water : unknown);
+}
+
+}  // namespace sfpy

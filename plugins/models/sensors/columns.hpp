@@ -1,0 +1,51 @@
+// The columns of each kind of reading, which are the same on every engine.
+#pragma once
+
+#include "models/dynamics/rigid_body.hpp"
+
+namespace sfpy {
+
+using Columns = std::vector<std::string>;
+
+/// For "truth" or any scalar sensor type. A multibeam has `beams` columns.
+Columns columnsOf(const std::string& type, size_t beams = 0);
+
+constexpr size_t kStateColumns = 12;
+
+/// Fills a row from left to right.
+class Row {
+ public:
+  explicit Row(double* start) : next_(start) {}
+  Row& operator<<(double value) {
+    *next_++ = value;
+    return *this;
+  }
+  Row& operator<<(const Vector& v) { return *this << v.x << v.y << v.z; }
+  /// x y z roll pitch yaw u v w p q r
+  Row& operator<<(const State& s) {
+    return *this << s.position << toEuler(s.attitude.matrix()) << s.velocity.linear << s.velocity.angular;
+  }
+
+ private:
+  double* next_;
+};
+
+/// The reverse of writing a state.
+State stateFromRow(const double* row);
+
+/// The directions of a DVL's four beams in its own frame, at azimuths of 45, 135, 225 and 315 degrees.
+struct DvlBeams {
+  Vector direction[4];
+  double tilt;
+
+  explicit DvlBeams(const Element& sensor);
+};
+
+void writeOdometry(Row row, const State& state);
+/// Without a fix, the position is NaN.
+void writeGps(Row row, bool fix, double latitude, double longitude, double north, double east);
+/// Without bottom or water lock, the values that depend on it are NaN and never zero.
+void writeDvl(Row row, const DvlBeams& beams, bool bottomLock, const Vector& velocity, double altitude,
+              bool waterLock, const Vector& water);
+
+}  // namespace sfpy

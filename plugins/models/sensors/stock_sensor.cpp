@@ -1,0 +1,139 @@
+#include "models/sensors/stock_sensor.hpp"
+
+namespace sfpy {
+namespace {
+
+/// A saturated channel reads its limit, free of noise.
+double sample(double value, double sigma, Random& random, double low = -kInfinity, double high = kInfinity) {
+  if (sigma > 0 && low < value && value < high) value += sigma * random.normal();
+  return clamped(value, low, high);
+}
+
+/// Three channels, set by the attribute of the same name in <noise> and <range>.
+struct Triad {
+  Vector sigma, limit;
+
+  Triad(const Element& sensor, const char* name)
+      : sigma(sensor.optional("noise").vector(name, 0)),
+        limit(sensor.optional("range").vector(name, kInfinity)) {}
+
+  Vector operator()(Vector v, Random& random, double shareOfValue = 0) const {
+    for (size_t i = 0; i < 3; ++i)
+      v[i] = sample(v[i], sigma[i] + shareOfValue * std::abs(v[i]), random, -limit[i], limit[i]);
+    return v;
+  }
+};
+
+StockSensor odometry(const Element& sensor) {
+  return [position = Triad(sensor, "position"), velocity = Triad(sensor, "velocity"),
+          spin = Triad(sensor, "angular_velocity"), angleSigma = sensor.optional("noise").number("angle", 0)](
+             const Motion& m, const Surroundings&, Random& random, Row row) {
+    State state{position(m.pose.position, random),
+                fromEuler(toEuler(m.pose.rotation)),
+                {velocity(m.local(m.velocity.linear), random), spin(m.local(m.velocity.angular), random)}};
+    // The noise goes into the angle of the attitude's own axis-angle form.
+    const double sine = norm(state.attitude.v), half = sample(0, angleSigma, random) / 2;
+    const Vector axis = sine > 1e-8 ? state.attitude.v / sine : Vector{1, 0, 0};
+    state.attitude = state.attitude * Quaternion{std::cos(half), std::sin(half) * axis};
+    writeOdometry(row, state);
+  };
+}
+
+StockSensor imu(const Element& sensor) {
+  return [gyro = Triad(sensor, "angular_velocity"), accel = Triad(sensor, "linear_acceleration"),
+          angle = Triad(sensor, "angle"), yawDrift = sensor.optional("noise").number("yaw_drift", 0)](
+             const Motion& m, const Surroundings& around, Random& random, Row row) {
+    row << gyro(m.local(m.velocity.angular), random);
+    row << accel(m.specificForce(), random);
+    row << angle(toEuler(m.pose.rotation) + Vector{0, 0, yawDrift * around.time}, random);
+  };
+}
+
+StockSensor gps(const Element& sensor) {
+  return [sigma = sensor.optional("noise").number("ned_position", 0)](
+             const Motion& m, const Surroundings& around, Random& random, Row row) {
+    const double north = sample(m.pose.position.x, sigma, random),
+                 east = sample(m.pose.position.y, sigma, random);
+    const LatLon place = toGeodetic(around.home, north, east);
+    writeGps(row, !around.water.covers(m.pose.position), place.latitude, place.longitude, north, east);
+  };
+}
+
+class Dvl {
+ public:
+  explicit Dvl(const Element& sensor) : beams_(sensor), bottom_(sensor, "velocity"), water_(bottom_) {
+    const Element &range = sensor.optional("range"), &noise = sensor.optional("noise"),
+                  &layer = sensor.optional("water_layer");
+    nearest_ = range.number("altitude_min", 0);
+    farthest_ = range.number("altitude_max", 1000);
+    altitudeSigma_ = noise.number("altitude", 0);
+    bottomShare_ = noise.number("velocity_percent", 0) / 100;
+    waterShare_ = noise.number("water_velocity_percent", 0) / 100;
+    water_.sigma = noise.vector("water_velocity", 0);
+    layerSize_ = layer.number("minimum_layer_size", 0);
+    layerNear_ = std::max(layer.number("boundary_near", 0), nearest_);
+    layerFar_ = std::max(layer.number("boundary_far", 0), layerNear_ + layerSize_);
+  }
+
+  void operator()(const Motion& m, const Surroundings& around, Random& random, Row row) const {
+    double shortest = kInfinity;
+    for (const Vector& beam : beams_.direction) {
+      const Vector d = m.pose.rotation * beam;
+      shortest = std::min(shortest, nearest_ + around.ground.distance(m.pose.position + nearest_ * d, d,
+                                                                      farthest_ - nearest_));
+    }
+    const bool bottomLock = shortest < kInfinity;
+    const double altitude = bottomLock ? shortest * std::cos(beams_.tilt) : farthest_;
+
+    // The water layer ends at 80% of the altitude.
+    const double layerEnd = std::min(0.8 * altitude, layerFar_);
+    const bool waterLock = around.water.present && layerSize_ > 0 && 0.8 * altitude > layerNear_ + layerSize_;
+    const Vector middle =
+        m.pose * Vector{0, 0, std::copysign((layerNear_ + layerEnd) / 2, beams_.direction[0].z)};
+
+    const Vector velocity = bottom_(m.local(m.velocity.linear), random, bottomShare_);
+    const Vector water =
+        water_(m.local(around.water.velocity(middle) - m.velocity.linear), random, waterShare_);
+    writeDvl(row, beams_, bottomLock, velocity, sample(altitude, altitudeSigma_, random, nearest_, farthest_),
+             waterLock, water);
+  }
+
+ private:
+  DvlBeams beams_;
+  Triad bottom_, water_;
+  double nearest_, farthest_, altitudeSigma_, bottomShare_, waterShare_, layerSize_, layerNear_, layerFar_;
+};
+
+}  // namespace
+
+StockSensor readStockSensor(const Element& sensor) {
+  const std::string& type = sensor.text("type");
+  const Element& noise = sensor.optional("noise");
+  if (type == "odometry") return odometry(sensor);
+  if (type == "imu") return imu(sensor);
+  if (type == "gps") return gps(sensor);
+  if (type == "dvl") return Dvl(sensor);
+  if (type == "gyro")
+    return [gyro = Triad(sensor, "angular_velocity"), bias = noise.vector("bias", 0)](
+               const Motion& m, const Surroundings&, Random& random, Row row) {
+      row << gyro(m.local(m.velocity.angular) + bias, random);
+    };
+  if (type == "accelerometer")
+    return
+        [accel = Triad(sensor, "linear_acceleration")](const Motion& m, const Surroundings&, Random& random,
+                                                       Row row) { row << accel(m.specificForce(), random); };
+  if (type == "compass")
+    return
+        [sigma = noise.number("heading", 0)](const Motion& m, const Surroundings&, Random& random, Row row) {
+          row << sample(toEuler(m.pose.rotation).z, sigma, random);
+        };
+  sensor.require(type == "pressure", "of type \"" + type + "\" has no model outside Stonefish");
+  const double high = sensor.optional("range").number("pressure", kInfinity),
+               low = high < kInfinity ? 0 : -kInfinity;
+  return [=, sigma = noise.number("pressure", 0)](const Motion& m, const Surroundings& around, Random& random,
+                                                  Row row) {
+    row << sample(around.water.pressure(m.pose.position), sigma, random, low, high);
+  };
+}
+
+}  // namespace sfpy

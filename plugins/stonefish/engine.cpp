@@ -1,0 +1,217 @@
+#include "stonefish/engine.hpp"
+
+#include <BulletDynamics/Featherstone/btMultiBodyLinkCollider.h>
+#include <core/ConsoleSimulationApp.h>
+#include <core/Robot.h>
+#include <core/SimulationManager.h>
+#include <sensors/Sample.h>
+
+#include "models/maths/random.hpp"
+#include "stonefish/devices.hpp"
+#include "stonefish/parser.hpp"
+#include "stonefish/stock_noise.hpp"
+
+namespace sfpy {
+namespace {
+
+/// A stock sensor that is updated by hand, so that it keeps our schedule and draws from a stream of its own.
+struct Sensor {
+  sf::ScalarSensor* stock;
+  SampleWriter write;
+  std::mt19937 generator;
+  double period;
+
+  template <class Action>
+  void withOwnStream(Action action) {
+    std::swap(generator, StockNoise::shared());
+    action();
+    std::swap(generator, StockNoise::shared());
+  }
+};
+
+/// Notes each device under the name that the scenario gives it, which Stonefish changes when names clash.
+class Parser : public WithPlugins<> {
+ public:
+  Parser(sf::SimulationManager* manager, Layout& layout) : WithPlugins<>(manager), layout_(layout) {}
+
+  ForceHook* hook() const { return plugins_->hook(); }
+  std::vector<Sensor> sensors;
+  std::vector<StonefishActuator> actuators;
+
+ protected:
+  using WithPlugins<>::ParseActuator;
+  using WithPlugins<>::ParseSensor;
+
+  sf::Sensor* ParseSensor(tinyxml2::XMLElement* xml, const std::string& prefix) override {
+    sf::Sensor* sensor = WithPlugins<>::ParseSensor(xml, prefix);
+    if (auto* scalar = dynamic_cast<sf::ScalarSensor*>(sensor)) {
+      const Element element = toElement(*xml);
+      const double rate = element.number("rate", 0);
+      scalar->setEnabled(false);
+      sensors.push_back(
+          {scalar, sampleWriter(element), {}, SamplePeriod(layout_.rate, rate).steps * layout_.dt()});
+      layout_.sensors.push_back({prefix + "/" + element.text("name"),
+                                 columnsOf(element.text("type"), scalar->getNumOfChannels()), rate});
+    }
+    return sensor;
+  }
+
+  sf::Actuator* ParseActuator(tinyxml2::XMLElement* xml, const std::string& prefix) override {
+    sf::Actuator* actuator = WithPlugins<>::ParseActuator(xml, prefix);
+    if (actuator) {
+      parsed_.emplace_back(actuator, toElement(*xml));
+      layout_.actuators.push_back(prefix + "/" + xml->Attribute("name"));
+    }
+    return actuator;
+  }
+
+  bool ParseRobot(tinyxml2::XMLElement* xml) override {
+    if (!WithPlugins<>::ParseRobot(xml)) return false;
+    for (const auto& [actuator, element] : parsed_) actuators.emplace_back(*actuator, element);
+    parsed_.clear();
+    return true;
+  }
+
+ private:
+  Layout& layout_;
+  std::vector<std::pair<sf::Actuator*, Element>> parsed_;
+};
+
+struct Manager : sf::SimulationManager {
+  using sf::SimulationManager::SimulationManager;
+  void BuildScenario() override {}
+};
+
+/// Moves a solid that is a body of its own, or a whole Featherstone tree by its base.
+void place(sf::SolidEntity& solid, const sf::Transform& cg, const sf::Vector3& velocity,
+           const sf::Vector3& spin) {
+  if (btRigidBody* body = solid.getRigidBody()) {
+    body->setLinearVelocity(velocity);
+    body->setAngularVelocity(spin);
+    body->setCenterOfMassTransform(cg);
+    solid.setCGTransform(cg);
+    body->activate();
+  } else if (solid.getMultiBodyLinkCollider()->m_link < 0) {
+    btMultiBody& tree = *solid.getMultiBodyLinkCollider()->m_multiBody;
+    tree.setBaseWorldTransform(cg);
+    tree.setBaseVel(velocity);
+    tree.setBaseOmega(spin);
+    btAlignedObjectArray<sf::Quaternion> rotations;
+    btAlignedObjectArray<sf::Vector3> origins;
+    tree.forwardKinematics(rotations, origins);
+    tree.updateCollisionObjectWorldTransforms(rotations, origins);
+  }
+}
+
+class StonefishEngine : public Engine {
+ public:
+  StonefishEngine(std::string file, std::string dataDirectory, double rate, std::vector<std::string> bodies)
+      : file_(std::move(file)), dataDirectory_(std::move(dataDirectory)) {
+    if (sf::SimulationApp::getApp()) throw std::runtime_error("Stonefish allows one world in a process");
+    layout_.rate = rate;
+    layout_.bodies = std::move(bodies);
+  }
+
+  const Layout& layout() const override { return layout_; }
+
+  // Stonefish cannot rewind, so a reset builds the world again.
+  void reset(uint64_t seed, uint64_t world) override {
+    manager_.reset();
+    app_.reset();
+    manager_ = std::make_unique<Manager>(layout_.rate);
+    app_ = std::make_unique<sf::ConsoleSimulationApp>("stonefish-py", dataDirectory_ + "/", manager_.get());
+    manager_->RestartScenario();
+    parse();
+    manager_->getDynamicsWorld()->synchronizeMotionStates();
+    if (!manager_->SolveICProblem())
+      throw InputError("Stonefish could not place the joints at their initial positions");
+    for (size_t i = 0; i < sensors_.size(); ++i) {
+      sensors_[i].generator = StockNoise::seeded(streamSeed(seed, world, layout_.sensors[i].name));
+      sensors_[i].withOwnStream([&] { sensors_[i].stock->Reset(); });
+    }
+  }
+
+  void advance() override {
+    // With no substeps Bullet takes exactly this step, which the manager would cut to whole microseconds.
+    manager_->getDynamicsWorld()->stepSimulation(layout_.dt(), 0);
+    app_->getConsole()->Clear();
+  }
+
+  void command(size_t actuator, size_t channel, double value) override {
+    actuators_.at(actuator).command(channel, value);
+  }
+  double output(size_t actuator) const override { return actuators_.at(actuator).output(); }
+  // A stock body goes on as it would in stock Stonefish. Our own models mean nothing once Bullet overrules
+  // them.
+  bool survivesRunaway(size_t body) const override {
+    return !hook_ || !hook_->drives(*bodies_[body].front());
+  }
+  State state(size_t body) const override { return stateOf(*bodies_.at(body).front()); }
+
+  void setState(size_t body, const State& state) override {
+    const std::vector<sf::SolidEntity*>& links = bodies_.at(body);
+    const sf::Transform origin(toBullet(state.attitude), toBullet(state.position));
+    const sf::Transform move = origin * links.front()->getOTransform().inverse();
+    const sf::Vector3 spin = origin.getBasis() * toBullet(state.velocity.angular);
+    for (sf::SolidEntity* link : links) {
+      const sf::Transform cg = move * link->getCGTransform();
+      place(*link, cg,
+            origin.getBasis() * toBullet(state.velocity.linear) +
+                spin.cross(cg.getOrigin() - origin.getOrigin()),
+            spin);
+      for (int twice = 0; twice < 2; ++twice) link->UpdateAcceleration(1);  // so that the jump is not sensed
+    }
+    if (hook_) hook_->forget();
+  }
+
+  void measure(size_t index, uint64_t sample, double, double* row) override {
+    Sensor& sensor = sensors_[index];
+    // No time has passed at the first sample, but an encoder divides by it.
+    sensor.withOwnStream([&] { sensor.stock->InternalUpdate(sample == 0 ? 1e-12 : sensor.period); });
+    sensor.write(sensor.stock->getLastSample().getData(), Row(row));
+  }
+
+ private:
+  void parse() {
+    layout_.sensors.clear();
+    layout_.actuators.clear();
+    Parser parser(manager_.get(), layout_);
+    if (!parser.Parse(file_)) {
+      std::string cause;
+      for (const sf::ConsoleMessage& message : parser.getLog())
+        if (message.type == sf::MessageType::ERROR) cause += " " + message.text;
+      throw InputError("Stonefish refused the scenario:" + cause);
+    }
+    sensors_ = std::move(parser.sensors);
+    actuators_ = std::move(parser.actuators);
+    hook_ = parser.hook();
+    bodies_.clear();
+    for (const std::string& name : layout_.bodies) {
+      std::vector<sf::SolidEntity*>& links = bodies_.emplace_back();
+      if (sf::Robot* robot = manager_->getRobot(name))
+        for (size_t i = 0; robot->getLink(i); ++i) links.push_back(robot->getLink(i));
+      else if (auto* solid = dynamic_cast<sf::SolidEntity*>(manager_->getEntity(name)))
+        links.push_back(solid);
+      else
+        throw InputError("Stonefish renamed \"" + name + "\" because something else has that name");
+    }
+  }
+
+  std::string file_, dataDirectory_;
+  Layout layout_;
+  std::unique_ptr<sf::ConsoleSimulationApp> app_;  // outlives the manager, whose entities call it as they go
+  std::unique_ptr<Manager> manager_;
+  std::vector<std::vector<sf::SolidEntity*>> bodies_;
+  std::vector<Sensor> sensors_;
+  std::vector<StonefishActuator> actuators_;
+  ForceHook* hook_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> makeStonefishEngine(const std::string& file, const std::string& dataDirectory,
+                                            double rate, std::vector<std::string> bodies) {
+  return std::make_unique<StonefishEngine>(file, dataDirectory, rate, std::move(bodies));
+}
+
+}  // namespace sfpy

@@ -1,0 +1,63 @@
+// Applies the plugins' forces to Stonefish's bodies.
+#pragma once
+
+#include <actuators/Push.h>
+
+#include "models/hydrodynamics/maneuvering.hpp"
+#include "stonefish/convert.hpp"
+
+namespace sfpy {
+
+//! One body with a <maneuvering> element, whose stock fluid forces are off.
+class ManeuveringLink {
+ public:
+  //! \param alone true for a free body or a robot of one link. Bullet solves joints with its own masses, so a
+  //! jointed link gets buoyancy and damping but not the added-mass matrix.
+  ManeuveringLink(sf::SolidEntity& solid, const Element& element, double waterDensity, bool alone);
+
+  void apply(double dt);
+  //! Call after setting the body's velocity by hand, or the change is taken for a contact.
+  void forget() { expecting_ = false; }
+  const sf::SolidEntity& solid() const { return solid_; }
+
+ private:
+  //! Force and torque at the centre of gravity, in the world's axes.
+  Wrench actuatorLoad() const;
+  Wrench constraintLoad(const State& state, const Twist& velocity, const Matrix& inertia, double dt) const;
+
+  sf::SolidEntity& solid_;
+  ManeuveringCoefficients coefficients_;
+  ManeuveringBody body_;
+  MassProperties rigid_;
+  Inertia<double> inertia_;
+  bool alone_;
+  bool expecting_ = false;
+  Twist expectedVelocity_;
+  Vector expectedPosition_;
+  Wrench lastConstraint_;
+};
+
+//! An actuator that is attached to nothing. Added last, it runs each tick after the others and before
+//! gravity.
+class ForceHook : public sf::Push {
+ public:
+  explicit ForceHook(std::vector<ManeuveringLink> links)
+      : sf::Push("stonefish_py/forces"), links_(std::move(links)) {}
+
+  void Update(sf::Scalar dt) override {
+    for (ManeuveringLink& link : links_) link.apply(dt);
+  }
+  std::vector<sf::Renderable> Render() override { return {}; }
+  bool drives(const sf::SolidEntity& solid) const {
+    return std::any_of(links_.begin(), links_.end(),
+                       [&](const ManeuveringLink& link) { return &link.solid() == &solid; });
+  }
+  void forget() {
+    for (ManeuveringLink& link : links_) link.forget();
+  }
+
+ private:
+  std::vector<ManeuveringLink> links_;
+};
+
+}  // namespace sfpy

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <actuators/Push.h>
+
+#include "models/actuators/linear_thruster.hpp"
+#include "stonefish/convert.hpp"
+
+namespace sfpy {
+
+//! The `linear_thruster` actuator. It is a `Push`, so `setForce` commands it and stonefish_ros2 drives it
+//! unchanged.
+class LinearThrusterActuator : public sf::Push {
+ public:
+  LinearThrusterActuator(const std::string& name, const Element& element)
+      : sf::Push(name), spec_(readLinearThruster(element)) {}
+
+  void Update(sf::Scalar dt) override {
+    sf::Actuator::Update(dt);  // the watchdog
+    if (!attach) return;
+    spec_.position = fromBullet(o2a.getOrigin());
+    spec_.axis = fromBullet(o2a.getBasis().getColumn(0));
+    const State body = stateOf(*attach);
+    const Flow<double> flow(body, currentAt(body.position));
+    state_.command = getForce();
+    applyWrench(*attach, flow.rotation, stepThruster(spec_, state_, flow.relative, dt));
+  }
+
+  //! The thrust delivered in the last step [N].
+  double getThrust() const { return state_.thrust; }
+
+ private:
+  LinearThruster<double> spec_;
+  LinearThrusterState<double> state_;
+};
+
+}  // namespace sfpy

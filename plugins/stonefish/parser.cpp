@@ -1,0 +1,108 @@
+#include "stonefish/parser.hpp"
+
+#include <actuators/SimpleThruster.h>
+#include <core/SimulationManager.h>
+
+#include <set>
+
+#include "stonefish/linear_thruster.hpp"
+#include "stonefish/stock_noise.hpp"
+
+namespace sfpy {
+namespace {
+
+using tinyxml2::XMLElement;
+
+/// Reaches the protected setting, which has no setter.
+struct SolidAccess : sf::SolidEntity {
+  static void stopFluidForces(sf::SolidEntity& solid) {
+    (solid.*&SolidAccess::phy).mode = sf::PhysicsMode::SURFACE;
+  }
+};
+
+/// Parsed as `surface`, a solid and its parts get none of Stonefish's added mass and inertia.
+void removeAddedMass(XMLElement& solid) {
+  solid.SetAttribute("physics", "surface");
+  for (const char* tag : {"external_part", "internal_part"})
+    for (XMLElement* part = solid.FirstChildElement(tag); part; part = part->NextSiblingElement(tag))
+      removeAddedMass(*part);
+}
+
+bool needsWindow(const XMLElement& element) {
+  static const std::set<std::string> kVision = {
+      "camera",           "depthcamera", "thermalcamera", "opticalflow", "segmentation", "ebc",
+      "eventbasedcamera", "multibeam2d", "fls",           "sss",         "msis"};
+  const std::string tag = element.Name();
+  const char* type = element.Attribute("type");
+  return tag == "light" || (tag == "sensor" && type && kVision.count(type));
+}
+
+}  // namespace
+
+void PluginSet::removeVisionDevices(tinyxml2::XMLNode& root, sf::Console& log) {
+  for (XMLElement *element = root.FirstChildElement(), *next; element; element = next) {
+    next = element->NextSiblingElement();
+    if (!needsWindow(*element)) {
+      removeVisionDevices(*element, log);
+      continue;
+    }
+    const char* name = element->Attribute("name");
+    log.Print(sf::MessageType::WARNING, "Skipped '%s', which needs a window.", name ? name : "");
+    root.DeleteChild(element);
+  }
+}
+
+void PluginSet::readRate(const XMLElement& solver) {
+  const Element element = toElement(solver);
+  const Element* rate = element.find("rate");
+  if (!rate) return;
+  const double steps = rate->number("value");
+  rate->require(steps > 0 && steps <= 1e6, "must lie between 0 and 1e6");
+  // The solver took these two from the rate that the manager was made with.
+  btContactSolverInfo& info = manager_.getDynamicsWorld()->getSolverInfo();
+  info.m_erp2 *= manager_.getStepsPerSecond() / steps;
+  info.m_timeStep = 1 / steps;
+  manager_.setStepsPerSecond(steps);
+}
+
+void PluginSet::enableCurrents() {
+  if (manager_.getOcean()) manager_.getOcean()->EnableCurrents();
+}
+
+bool PluginSet::parseSolid(XMLElement& xml, sf::SolidEntity*& solid, const std::function<bool()>& stock) {
+  if (!xml.FirstChildElement("maneuvering")) return stock();
+  const Element element = toElement(xml);
+  const Element& maneuvering = element.child("maneuvering");
+  maneuvering.require(element.tag == "base_link" || element.tag == "dynamic",
+                      "belongs in a <base_link> or a <dynamic>");
+  maneuvering.require(manager_.getOcean() != nullptr, "needs an <ocean>");
+  const XMLElement& robot = *xml.Parent()->ToElement();
+  if (element.tag == "base_link" && robot.BoolAttribute("fixed")) return stock();
+
+  const bool alone = element.tag == "dynamic" || !robot.FirstChildElement("link");
+  if (alone) removeAddedMass(xml);
+  if (!stock()) return false;
+  links_.emplace_back(*solid, element, manager_.getOcean()->getLiquid().density, alone);
+  replaced_.push_back(solid);
+  return true;
+}
+
+sf::Actuator* PluginSet::parseActuator(const XMLElement& xml, const std::string& prefix) {
+  if (!xml.Attribute("type", "linear_thruster")) return nullptr;
+  const Element element = toElement(xml);
+  return new LinearThrusterActuator((prefix.empty() ? "" : prefix + "/") + element.text("name"), element);
+}
+
+void PluginSet::finish() {
+  StockNoise::shared() = StockNoise::seeded(seed_);
+  // Stonefish leaves a simple thruster's setpoint uninitialised.
+  for (unsigned i = 0; sf::Actuator* actuator = manager_.getActuator(i); ++i)
+    if (actuator->getType() == sf::ActuatorType::SIMPLE_THRUSTER)
+      static_cast<sf::SimpleThruster*>(actuator)->setSetpoint(0, 0);
+
+  // Only now, so that a jointed link was built with Stonefish's scalar added mass.
+  for (sf::SolidEntity* solid : replaced_) SolidAccess::stopFluidForces(*solid);
+  if (!links_.empty()) manager_.AddActuator(hook_ = new ForceHook(std::move(links_)));
+}
+
+}  // namespace sfpy

@@ -1,0 +1,98 @@
+// The one header that a C++ application needs. See docs/cpp.md.
+#pragma once
+
+#include <core/ScenarioParser.h>
+
+#include <functional>
+
+#include "stonefish/force_hook.hpp"
+
+namespace sfpy {
+
+//! The part of `WithPlugins` that does not depend on the parser it extends.
+class PluginSet {
+ public:
+  PluginSet(sf::SimulationManager& manager, uint64_t seed) : manager_(manager), seed_(seed) {}
+
+  //! Removes the cameras, imaging sonars and lights, any of which fails Stonefish's parser when there is no
+  //! window.
+  static void removeVisionDevices(tinyxml2::XMLNode& root, sf::Console& log);
+  void readRate(const tinyxml2::XMLElement& solver);
+  void enableCurrents();
+  //! Runs `stock`, which parses the solid, with the stock fluid model off if a plugin replaces it.
+  bool parseSolid(tinyxml2::XMLElement& element, sf::SolidEntity*& solid, const std::function<bool()>& stock);
+  //! Null if the element is not one of the plugins' actuators.
+  sf::Actuator* parseActuator(const tinyxml2::XMLElement& element, const std::string& prefix);
+  //! Call once the whole scenario is parsed.
+  void finish();
+
+  //! Null until `finish`, and if no body needs it.
+  ForceHook* hook() const { return hook_; }
+
+ private:
+  sf::SimulationManager& manager_;
+  uint64_t seed_;
+  std::vector<ManeuveringLink> links_;
+  std::vector<sf::SolidEntity*> replaced_;  //!< the solids whose stock fluid forces a plugin replaces
+  ForceHook* hook_ = nullptr;
+};
+
+//! Adds the plugins to `sf::ScenarioParser` or to any parser derived from it, such as stonefish_ros2's.
+template <class Base = sf::ScenarioParser>
+class WithPlugins : public Base {
+ public:
+  using Base::Base;
+
+  //! Seeds the noise of the scenario that is parsed next. The default is zero.
+  void setSeed(uint64_t seed) { seed_ = seed; }
+
+  //! As the base's, but a fault in a plugin's element also returns false, with its cause in the log.
+  bool Parse(std::string filename) override {
+    plugins_ = std::make_unique<PluginSet>(*this->getSimulationManager(), seed_);
+    try {
+      if (!Base::Parse(filename)) return false;
+      plugins_->finish();
+      return true;
+    } catch (const InputError& error) {
+      this->log.Print(sf::MessageType::ERROR, "%s, %s", filename.c_str(), error.what());
+      return false;
+    }
+  }
+
+ protected:
+  using Base::ParseActuator;
+
+  bool PreProcess(tinyxml2::XMLNode* root, const std::map<std::string, std::string>& args) override {
+    if (!this->isGraphicalSim()) PluginSet::removeVisionDevices(*root, this->log);
+    return Base::PreProcess(root, args);
+  }
+
+  bool ParseSolver(tinyxml2::XMLElement* element) override {
+    plugins_->readRate(*element);
+    return Base::ParseSolver(element);
+  }
+
+  bool ParseEnvironment(tinyxml2::XMLElement* element) override {
+    if (!Base::ParseEnvironment(element)) return false;
+    plugins_->enableCurrents();
+    return true;
+  }
+
+  bool ParseSolid(tinyxml2::XMLElement* element, sf::SolidEntity*& solid, std::string ns,
+                  bool compoundPart) override {
+    return plugins_->parseSolid(*element, solid,
+                                [&] { return Base::ParseSolid(element, solid, ns, compoundPart); });
+  }
+
+  sf::Actuator* ParseActuator(tinyxml2::XMLElement* element, const std::string& namePrefix) override {
+    sf::Actuator* own = plugins_->parseActuator(*element, namePrefix);
+    return own ? own : Base::ParseActuator(element, namePrefix);
+  }
+
+  std::unique_ptr<PluginSet> plugins_;
+
+ private:
+  uint64_t seed_ = 0;
+};
+
+}  // namespace sfpy

@@ -1,0 +1,3 @@
+from stonefish_py.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,58 @@
+"""The `stonefish-py` command. Each subcommand is a module with `add_arguments` and `execute`."""
+
+import argparse
+import io
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from stonefish_py import __version__
+from stonefish_py.cli import check, export, info, run
+from stonefish_py.cli.common import say
+from stonefish_py.errors import InputError, SimulationError
+
+_COMMANDS = {"info": info, "check": check, "run": run, "export": export}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="stonefish-py", description="Check, run and export Stonefish scenarios."
+    )
+    parser.add_argument("--version", action="version", version=f"stonefish-py {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.add_argument("--json", action="store_true", help="print the result as one JSON object")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns 0 on success, 2 for bad input, 1 for a run that failed, and 130 when interrupted."""
+    arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        result = _COMMANDS[arguments.command].execute(arguments)
+        print(
+            json.dumps(result.data, indent=2, allow_nan=False) if arguments.json else result.text, flush=True
+        )
+    except (InputError, SimulationError) as error:
+        say(f"error: {error}")
+        return 2 if isinstance(error, InputError) else 1
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        say(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
+        return 2
+    except KeyboardInterrupt:
+        say("interrupted")
+        return 130
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return 0

@@ -1,0 +1,120 @@
+"""The options and the output that subcommands share."""
+
+import argparse
+import math
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from stonefish_py.scenario.load import LoadOptions
+
+
+@dataclass(frozen=True)
+class Result:
+    data: dict[str, Any]
+    text: str
+
+
+def printable(text: str) -> str:
+    """Users' text, with nothing in it that a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def say_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        say(f"notice: {notice}")
+
+
+@contextmanager
+def progress_bar(title: str, total: float, unit: str) -> Iterator[Callable[[float], object]]:
+    """Gives a function that takes how far the work has come. Away from a terminal it prints rarely."""
+    from tqdm import tqdm
+
+    pause = 0 if sys.stderr.isatty() else 5
+    layout = "{desc} {percentage:3.0f}% |{bar:20}| {n:.0f}/{total:.0f} {unit}, {remaining} left"
+    with tqdm(
+        desc=printable(title),
+        total=total,
+        unit=unit,
+        bar_format=layout,
+        delay=pause,
+        mininterval=pause,
+        leave=False,
+    ) as bar:
+        yield lambda reached: bar.update(min(reached, total) - bar.n)
+
+
+def format_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """The first column to the left, and the others to the right."""
+    lines = [
+        [f"{cell:.5g}" if isinstance(cell, float) else printable(str(cell)) for cell in row]
+        for row in (header, *rows)
+    ]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
+        for line in lines
+    )
+
+
+def positive(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value < 1e12:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number above zero")
+    return value
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not name or not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
+    return name.removesuffix(":"), value  # ROS users write name:=value
+
+
+def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scenario", metavar="SCN", help="a .scn file, or the name of a shipped scenario")
+    group = parser.add_argument_group("reading the scenario")
+    group.add_argument(
+        "--data-dir", metavar="DIR", help="what relative paths start from (default: looked for near SCN)"
+    )
+    group.add_argument(
+        "--package",
+        metavar="NAME=PATH",
+        type=_assignment,
+        action="append",
+        default=[],
+        help="the folder of $(find NAME)",
+    )
+    group.add_argument(
+        "--param",
+        metavar="NAME=VALUE",
+        type=_assignment,
+        action="append",
+        default=[],
+        help="the value of $(param NAME) and $(arg NAME)",
+    )
+    group.add_argument("--strict", action="store_true", help="turn notices into errors")
+
+
+def load_options(arguments: argparse.Namespace) -> LoadOptions:
+    return {
+        "data_dir": arguments.data_dir,
+        "packages": dict(arguments.package),
+        "params": dict(arguments.param),
+    }
+
+
+def add_output_arguments(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("--out", metavar="DIR", type=Path, required=required, help="the folder to write to")
+    parser.add_argument("--force", action="store_true", help="overwrite earlier results in DIR")

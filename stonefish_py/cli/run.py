@@ -1,0 +1,89 @@
+"""Run a scenario, record its true states and sensors, and plot them."""
+
+import argparse
+import math
+from pathlib import Path
+
+from stonefish_py import Simulation, SimulationError, __version__
+from stonefish_py.cli.common import (
+    Result,
+    add_output_arguments,
+    add_scenario_arguments,
+    load_options,
+    positive,
+    progress_bar,
+    say_notices,
+)
+from stonefish_py.errors import InputError
+from stonefish_py.simulation.commands import NO_COMMANDS, read_commands
+from stonefish_py.simulation.engines import ENGINES
+from stonefish_py.simulation.plot import plot_run
+from stonefish_py.simulation.run import record
+from stonefish_py.simulation.run_folder import PLOT, RunFolder
+
+_TRUTH_RATE = 100.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scenario_arguments(parser)
+    parser.add_argument("--duration", metavar="S", type=positive, required=True, help="simulated seconds")
+    add_output_arguments(parser)
+    parser.add_argument(
+        "--engine", choices=ENGINES, default="auto", help="default: Stonefish if it is installed"
+    )
+    parser.add_argument("--seed", metavar="N", type=int, default=0, help="of the sensor noise (default: 0)")
+    parser.add_argument(
+        "--commands",
+        metavar="CSV",
+        type=Path,
+        help="a table of time and Robot/Actuator columns; each row holds until the next",
+    )
+    parser.add_argument(
+        "--truth-rate",
+        metavar="HZ",
+        type=positive,
+        default=_TRUTH_RATE,
+        help="record the true state at least this often (default: 100)",
+    )
+
+
+def execute(arguments: argparse.Namespace) -> Result:
+    options = load_options(arguments)
+    with Simulation(
+        arguments.scenario, arguments.engine, arguments.seed, strict=arguments.strict, **options
+    ) as simulation:
+        commands = read_commands(arguments.commands, simulation) if arguments.commands else NO_COMMANDS
+        if arguments.strict and commands.notices:
+            raise InputError(f"{commands.notices[0]} Strict mode makes this an error.")
+        simulation.notices += tuple(commands.notices)
+        scenario = simulation._scenario
+        stride = max(math.floor(min(scenario.rate / arguments.truth_rate, 1e15) + 1e-9), 1)
+        settings = {
+            "version": __version__,
+            "scenario": str(scenario.path.resolve()),
+            **options,
+            "commands": str(arguments.commands.resolve()) if arguments.commands else None,
+            "duration": arguments.duration,
+            "rate": scenario.rate,
+            "truth_rate": scenario.rate / stride,
+        }
+        folder = RunFolder(arguments.out, simulation, settings, arguments.force)
+        say_notices(known := simulation.notices)
+        title = f"{scenario.path.stem} on the {simulation.engine} engine"
+        try:
+            with progress_bar(title, arguments.duration, "s") as progress:
+                record(simulation, folder, arguments.duration, commands, stride, progress)
+        except SimulationError as error:
+            raise SimulationError(f"{error} The rows up to then are in {arguments.out}.") from None
+    say_notices(simulation.notices[len(known) :])
+    plot_run(folder.tables, title, folder.path / PLOT)
+    summary = {
+        key: folder.manifest[key]
+        for key in ("engine", "seed", "finished", "simulated", "realtime_factor", "notices")
+    }
+    text = (
+        f"Ran {summary['simulated']:g} s on the {simulation.engine} engine, at "
+        f"{summary['realtime_factor']:.4g} times real time.\n"
+        f"Tables: {arguments.out}\nPlot:   {folder.path / PLOT}"
+    )
+    return Result({**summary, "out": str(arguments.out), "plot": str(folder.path / PLOT)}, text)

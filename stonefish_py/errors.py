@@ -1,0 +1,48 @@
+"""The errors that the package raises, and the notices that it gives instead where it can carry on."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+
+
+class InputError(ValueError):
+    """A file or an argument cannot be used. The message names the place and the cause."""
+
+
+class SimulationError(RuntimeError):
+    """A run diverged, or its engine stopped."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, with a leading space, or nothing if none is near."""
+    folded = {choice.casefold(): choice for choice in choices}
+    near = difflib.get_close_matches(word[:200].casefold(), folded, n=1, cutoff=0.7)
+    return f' Did you mean "{folded[near[0]]}"?' if near else ""
+
+
+def unknown(what: str, word: str, choices: Iterable[str]) -> str:
+    """Says that `word` is none of `choices`, and what it might be."""
+    names = list(choices)
+    listed = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
+    known = f" Known: {listed}." if names else " There are none."
+    return f'unknown {what} "{word}".{suggest(word, names) or known}'
+
+
+class Notices:
+    """Things that were put right or left out. The same text from several places is given once."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, dict[str, None]] = {}
+
+    def add(self, where: str, text: str) -> None:
+        self._places.setdefault(text, {})[where] = None
+
+    def __iter__(self) -> Iterator[str]:
+        for text, places in self._places.items():
+            more = f" (and at {len(places) - 1} more)" if len(places) > 1 else ""
+            yield f"{next(iter(places))}{more}: {text}"
+
+    def refuse(self) -> None:
+        """Raises if there are any, for strict mode."""
+        if notices := list(self):
+            more = f" ({len(notices) - 1} more notices follow it)" if len(notices) > 1 else ""
+            raise InputError(f"{notices[0]} Strict mode makes this an error{more}.")

@@ -1,0 +1,41 @@
+"""One look for every figure, drawn with no window and no global state."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # users' names may hold dollar signs
+    "font.size": 9,
+    "axes.grid": True,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "grid.alpha": 0.3,
+    "legend.fontsize": 8,
+    "legend.handlelength": 1.2,
+    "legend.columnspacing": 1.0,
+    "lines.linewidth": 1.0,
+}
+
+
+@contextmanager
+def figure(path: Path, title: str, size: tuple[float, float]) -> Iterator[Figure]:
+    """A figure that is saved to `path` at the end of the block."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
+        canvas = Figure(figsize=size, layout="constrained")
+        canvas.suptitle(title.encode(errors="replace").decode(), fontsize=12)
+        yield canvas
+        canvas.savefig(path, dpi=100)

@@ -1,0 +1,1 @@
+"""Reading tables and logs as people and devices really save them."""

@@ -1,0 +1,131 @@
+"""Loads the meshes and heightmaps that a scenario names, each once."""
+
+import io
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stonefish_py import _core
+from stonefish_py.errors import InputError, Notices
+from stonefish_py.files import Floats, guess_encoding, read_bytes
+from stonefish_py.scenario.expand import find_named_file
+from stonefish_py.scenario.locate import Locator
+from stonefish_py.scenario.node import Node
+
+MAX_ASSET_BYTES = 1 << 30
+MAX_HEIGHTMAP_PIXELS = 8192 * 8192
+MESH_READERS = {".obj": _core.read_obj, ".stl": _core.read_stl}
+
+
+@dataclass(frozen=True)
+class MeshAsset:
+    """Scaled, and wound as its normals say."""
+
+    path: Path
+    mesh: _core.Mesh
+    triangles: Floats
+    inside_out: bool
+
+
+def _read_mesh(path: Path, scale: float, solid: bool) -> MeshAsset:
+    if not (reader := MESH_READERS.get(path.suffix.lower())):
+        raise InputError(f"{path}: only OBJ and STL meshes can be read. Convert it to one of those.")
+    content = read_bytes(path, MAX_ASSET_BYTES)
+    if content.startswith(b"version https://git-lfs"):
+        raise InputError(f"{path}: this is a Git LFS pointer, not the mesh. Run `git lfs pull`.")
+    if (encoding := guess_encoding(content[:4])).startswith("utf-16") and (
+        path.suffix.lower() == ".obj" or encoding == "utf-16"
+    ):
+        content = content.decode(encoding, errors="replace").encode()
+    mesh = reader(content, str(path).encode(errors="replace"))
+    mesh.scale(scale)
+    mesh.match_winding_to_normals()
+    if inside_out := solid and _core.integrate(mesh.triangles())[0] < 0:
+        mesh.turn_inside_out()
+    triangles = mesh.triangles()
+    if not len(triangles):
+        raise InputError(f"{path}: the mesh has no faces.")
+    if not 0 < np.ptp(triangles, axis=(0, 1)).max() < 1e9:
+        raise InputError(f"{path}: at a scale of {scale:g}, the mesh has no usable size.")
+    return MeshAsset(path, mesh, triangles, inside_out)
+
+
+def _read_heightmap(path: Path) -> NDArray[Any]:
+    from PIL import Image
+
+    content = read_bytes(path, MAX_ASSET_BYTES)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            image = Image.open(io.BytesIO(content))
+        if min(image.size) < 2 or image.width * image.height > MAX_HEIGHTMAP_PIXELS:
+            raise ValueError(f"it must have from 2 x 2 to {MAX_HEIGHTMAP_PIXELS:,} pixels")
+        if image.mode == "F":
+            raise ValueError("its pixels must be 8-bit or 16-bit integers")
+        if image.mode.startswith("I"):
+            return np.asarray(image).astype(np.uint16)
+        # Stonefish's image library weighs the colours so.
+        return np.asarray(
+            (np.asarray(image.convert("RGB")) @ np.array([77, 150, 29], dtype=np.uint16)) >> 8, dtype=np.uint8
+        )
+    except Image.UnidentifiedImageError:
+        raise InputError(f"{path}: not an image.") from None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path}: cannot be read as a heightmap: {error}.") from None
+
+
+class Assets:
+    def __init__(self, locator: Locator, notices: Notices) -> None:
+        self._locator, self._notices = locator, notices
+        self._meshes: dict[tuple[Path, float, bool], MeshAsset] = {}
+        self.physical: dict[Node, MeshAsset] = {}
+        """By <mesh> element, the meshes that the physics uses."""
+        self.heightmaps: dict[Node, NDArray[Any]] = {}
+        self.found: set[Path] = set()
+
+    def find(self, node: Node, attribute: str = "filename") -> Path | None:
+        if path := find_named_file(node, attribute, self._locator, self._notices):
+            self.found.add(path.resolve())
+        return path
+
+    def _require(self, node: Node) -> Path:
+        if path := self.find(node):
+            return path
+        raise node.error(f'"{node.attrs["filename"]}": {self._locator.why_missing(node.attrs["filename"])}')
+
+    def read_mesh(self, node: Node, solid: bool = False) -> MeshAsset:
+        """The mesh of a <mesh> element. A `solid` one is turned the right way out."""
+        key = self._require(node), node.number("scale", 1), solid
+        if key not in self._meshes:
+            try:
+                self._meshes[key] = _read_mesh(*key)
+            except InputError as error:
+                raise node.error(str(error)) from None
+        return self._meshes[key]
+
+    def physical_mesh(self, node: Node, solid: bool) -> Floats:
+        asset = self.physical[node] = self.read_mesh(node, solid)
+        if asset.inside_out:
+            self._notices.add(
+                node.where, f"{asset.path.name} is inside out (its volume is negative), and was turned."
+            )
+        if not asset.mesh.has_normals and node.number("scale", 1) != 1:
+            self._notices.add(
+                node.where,
+                f"{asset.path.name} has no normals. Its scale is applied, although stock Stonefish 1.6 "
+                "ignores it for such a mesh.",
+            )
+        return asset.triangles
+
+    def heightmap(self, node: Node) -> Floats:
+        """From 0 for black to 1 for white."""
+        path = self._require(node)
+        try:
+            pixels = self.heightmaps[node] = _read_heightmap(path)
+        except InputError as error:
+            raise node.error(str(error)) from None
+        return np.asarray(pixels / np.iinfo(pixels.dtype).max)

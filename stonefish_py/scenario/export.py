@@ -1,0 +1,126 @@
+"""Writes a scenario as one flat file beside clean copies of everything that it names."""
+
+import io
+from pathlib import Path
+
+from stonefish_py.errors import InputError
+from stonefish_py.files import FileNames, read_bytes
+from stonefish_py.scenario.assets import MAX_ASSET_BYTES, MeshAsset
+from stonefish_py.scenario.devices import needs_window
+from stonefish_py.scenario.load import Scenario
+from stonefish_py.scenario.node import Node
+from stonefish_py.scenario.references import TEXTURE_ATTRIBUTES, surfaces
+from stonefish_py.scenario.validate import read_numbers
+from stonefish_py.scenario.xml_text import to_xml
+
+# Stonefish wants a mesh for every propeller and rudder, even where it is never drawn.
+_PLACEHOLDER = b"v 0 0 0\nv 0.01 0 0\nv 0 0.02 0\nv 0 0 0.03\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+
+
+class _Export:
+    def __init__(self, scenario: Scenario, headless: bool) -> None:
+        self.scenario, self.assets, self.headless = scenario, scenario.assets, headless
+        self.root = scenario.root.copy()
+        self.original = dict(zip(self.root.walk(), scenario.root.walk(), strict=True))
+        self.files: dict[str, bytes] = {}
+        self._names = FileNames()
+        self._written: dict[object, str] = {}
+
+    def store(self, key: object, folder: str, name: str, content: bytes) -> str:
+        self._written[key] = f"{folder}/{self._names.claim(Path(name).stem, Path(name).suffix)}"
+        self.files[self._written[key]] = content
+        return self._written[key]
+
+    def put_mesh(self, node: Node, asset: MeshAsset) -> None:
+        name = self._written.get(id(asset)) or self.store(
+            id(asset), "meshes", f"{asset.path.stem}.obj", asset.mesh.to_obj()
+        )
+        node.attrs["filename"] = name
+        node.attrs.pop("scale", None)
+
+    def put_visual(self, node: Node | None) -> bool:
+        """False if there is none to draw."""
+        if node is None or self.headless or "filename" not in node.attrs:
+            return False
+        try:
+            if "scale" in node.attrs:
+                node.attrs["scale"] = read_numbers(node, "scale")[0]
+            self.put_mesh(node, self.assets.read_mesh(node))
+        except InputError as error:
+            self.scenario.notices.add(
+                node.where, f"a visual mesh is left out: {str(error).removeprefix(node.where + ': ')}"
+            )
+            return False
+        return True
+
+    def physical_files(self) -> None:
+        for node, original in self.original.items():
+            if original in self.assets.physical:
+                self.put_mesh(node, self.assets.physical[original])
+            elif original in self.assets.heightmaps:
+                from PIL import Image
+
+                image = io.BytesIO()
+                Image.fromarray(self.assets.heightmaps[original]).save(image, "png")
+                name = Path(node.attrs["filename"].replace("\\", "/")).stem
+                node.attrs["filename"] = self.store(original, "images", f"{name}.png", image.getvalue())
+
+    def visual_files(self) -> None:
+        for node in surfaces(self.root):
+            if node.tag in ("propeller", "visual"):
+                if not self.put_visual(node.find("mesh")):
+                    name = self._written.get(None) or self.store(
+                        None, "meshes", "placeholder.obj", _PLACEHOLDER
+                    )
+                    node.drop("mesh")
+                    node.add("mesh", filename=name)
+            elif not self.put_visual(node.optional("visual").find("mesh")):
+                node.drop("visual")
+        for node in self.root.walk():
+            if node.tag == "sensor" and not self.put_visual(node.find("visual")):
+                node.drop("visual")
+        for look in (look for group in self.root.all("looks") for look in group.all("look")):
+            for attribute in TEXTURE_ATTRIBUTES:
+                if (
+                    attribute in look.attrs
+                    and not self.headless
+                    and (path := self.assets.find(look, attribute))
+                ):
+                    look.attrs[attribute] = self._written.get(path) or self.store(
+                        path, "images", path.name, read_bytes(path, MAX_ASSET_BYTES)
+                    )
+                else:
+                    look.attrs.pop(attribute, None)
+
+    def tidy(self) -> None:
+        for node in self.root.walk():
+            if node.tag in ("physical", "visual"):
+                node.children.sort(
+                    key=lambda child: child.tag != "mesh"
+                )  # Stonefish looks for <origin> after <mesh>
+            if self.headless:
+                for device in list(filter(needs_window, node.children)):
+                    node.skip(device)
+                if node.tag == "sensor" and node.optional("history").attrs.get("samples") != "1":
+                    node.drop("history")  # a history of zero samples grows without end
+
+
+def export_files(scenario: Scenario, headless: bool = False) -> dict[str, bytes]:
+    """The files of an export by their relative paths, the scenario first. Its data folder is its own.
+
+    `headless` leaves out all that only a window needs.
+    """
+    export = _Export(scenario, headless)
+    export.physical_files()
+    export.tidy()
+    export.visual_files()
+    text = '<?xml version="1.0" encoding="UTF-8"?>\n' + to_xml(export.root)
+    return {FileNames().claim(scenario.path.stem, ".scn"): text.encode(errors="replace"), **export.files}
+
+
+def write_files(files: dict[str, bytes], folder: Path) -> Path:
+    """Returns the path of the first."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder / next(iter(files))

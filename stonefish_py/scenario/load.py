@@ -1,0 +1,134 @@
+"""The loader's stages, in order."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from stonefish_py import _core
+from stonefish_py.errors import Notices, suggest
+from stonefish_py.scenario.assets import Assets
+from stonefish_py.scenario.devices import DeviceChecker
+from stonefish_py.scenario.expand import expand
+from stonefish_py.scenario.locate import Locator, PathLike, find_scenario
+from stonefish_py.scenario.node import Node
+from stonefish_py.scenario.references import make_unique, resolve_materials, resolve_visuals
+from stonefish_py.scenario.schema import SCENARIO
+from stonefish_py.scenario.solids import SolidReader
+from stonefish_py.scenario.statics import Static, read_static
+from stonefish_py.scenario.upgrade import upgrade
+from stonefish_py.scenario.validate import validate
+from stonefish_py.scenario.vehicles import Vehicle, read_vehicle
+
+DEFAULT_RATE = 500.0
+_ENTITIES = ("static", "animated", "dynamic", "robot")
+
+
+class LoadOptions(TypedDict, total=False):
+    data_dir: PathLike | None
+    packages: Mapping[str, PathLike] | None
+    params: Mapping[str, object] | None
+
+
+@dataclass(frozen=True)
+class Scenario:
+    path: Path
+    root: Node
+    """Flat, in current syntax, and checked."""
+    rate: float
+    vehicles: list[Vehicle]
+    """Robots, then free bodies."""
+    statics: list[Static]
+    assets: Assets
+    notices: Notices
+
+
+def _check_environment(root: Node) -> float:
+    """Returns the rate of the physics."""
+    environment, rate = root.optional("environment"), root.optional("solver").optional("rate")
+    if abs(environment.optional("ned").number("latitude")) > 90:
+        raise environment.optional("ned").error("latitude must lie between -90 and 90 degrees.")
+    if not 1 <= rate.number("value", DEFAULT_RATE) <= 1e6:
+        raise rate.error("must lie between 1 and 1,000,000 steps a second.")
+    for fluid in environment.all("ocean", "atmosphere"):
+        for field in fluid.all("current" if fluid.tag == "ocean" else "wind"):
+            if field.type == "jet" and not field.optional("velocity").numbers("xyz").any():
+                fluid.skip(field)  # it does nothing, but has no direction, and so is NaN in Stonefish
+    return rate.number("value", DEFAULT_RATE)
+
+
+def _check_pairs(root: Node, vehicles: list[Vehicle], notices: Notices) -> None:
+    bodies = [link.name for vehicle in vehicles for link in vehicle.links] + [
+        s.name for s in root.all("static")
+    ]
+    for pair in root.all("contact", "glue"):
+        if wrong := [end.name for end in pair.all("first_body", "second_body") if end.name not in bodies]:
+            cause = f'names the unknown body "{wrong[0]}".{suggest(wrong[0], bodies)}'
+            if pair.tag == "glue":
+                raise pair.error(cause)
+            notices.add(pair.where, f"{pair.label} is skipped: it {cause}")
+            root.skip(pair)
+
+
+def _check_maneuvering(root: Node, vehicle: Vehicle) -> None:
+    for link in vehicle.links[1:]:  # it has had its notice there, and the plugins would refuse it
+        for node in link.node.walk():
+            node.drop("maneuvering")
+    base, ocean = vehicle.links[0], root.optional("environment").find("ocean")
+    for part in list(base.node.walk())[1:]:
+        part.drop("maneuvering")
+    if not (element := base.node.find("maneuvering")):
+        return
+    if not ocean:
+        raise element.error("needs an <ocean> in the <environment>.")
+    _core.check_maneuvering(
+        base.node, base.solid.wet_parts, base.solid.mass, ocean.optional("water").number("density", 1000)
+    )
+
+
+def load(
+    scenario: PathLike,
+    data_dir: PathLike | None = None,
+    packages: Mapping[str, PathLike] | None = None,
+    params: Mapping[str, object] | None = None,
+) -> Scenario:
+    """Reads a path or a shipped scenario's name. Raises `InputError` for whatever no engine could run."""
+    path, notices = find_scenario(scenario), Notices()
+    locator = Locator(path, data_dir, packages or {})
+    values = {
+        name: str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in (params or {}).items()
+    }
+    root = expand(path, locator, values, notices)
+    upgrade(root, notices)
+    validate(root, SCENARIO, notices)
+    rate = _check_environment(root)
+
+    assets = Assets(locator, notices)
+    entities = [
+        node for tag in _ENTITIES for node in root.all(tag)
+    ]  # in the order that Stonefish builds them
+    make_unique(entities, notices, reserved=("Ocean", "Atmosphere"))
+    resolve_materials(root, notices)
+    resolve_visuals(root, assets, notices)
+    devices = DeviceChecker(root, rate, assets, notices)
+    for owner in (*entities, root):
+        devices.check(owner)
+
+    solids = SolidReader(root, assets, notices)
+    vehicles = [read_vehicle(node, solids) for node in (*root.all("robot"), *root.all("dynamic"))]
+    for vehicle in vehicles:
+        _check_maneuvering(root, vehicle)
+    for animated in root.all("animated"):
+        if animated.type == "model":
+            assets.physical_mesh(animated.optional("physical").optional("mesh"), solid=False)
+    _check_pairs(root, vehicles, notices)
+    return Scenario(
+        path,
+        root,
+        rate,
+        vehicles,
+        [read_static(node, assets) for node in root.all("static")],
+        assets,
+        notices,
+    )

@@ -1,0 +1,369 @@
+"""The scenario syntax: Stonefish 1.6's and the plugins'. docs/scenarios.md describes it for users."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Spec:
+    attrs: dict[str, str] = field(default_factory=dict)
+    """Name to kind: text, flag, number, positive, nonnegative, count, vector, triple, list, or a|choice."""
+    children: dict[str, Spec] = field(default_factory=dict)
+    required: set[str] = field(default_factory=set)
+    """Attributes as their names and children as <their tags>."""
+    repeated: set[str] = field(default_factory=set)
+    types: dict[str, Spec] = field(default_factory=dict)
+    """What each value of the `type` attribute adds."""
+    lenient: bool = False
+    """Stonefish passes over such an element when it is incomplete, so that gets a notice and no error."""
+    unchecked: bool = False
+
+    def __add__(self, other: Spec) -> Spec:
+        return Spec(
+            self.attrs | other.attrs,
+            self.children | other.children,
+            self.required | other.required,
+            self.repeated | other.repeated,
+            self.types | other.types,
+            self.lenient or other.lenient,
+            self.unchecked or other.unchecked,
+        )
+
+
+def spec(
+    attrs: str = "", children: dict[str, Spec] | None = None, types: dict[str, Spec] | None = None
+) -> Spec:
+    """`attrs` is "name:kind ...", the kind being number by default. A name ending in ! is required; in *,
+    repeats.
+    """
+    out = Spec(types=types or {})
+    for word in attrs.split():
+        name, _, kind = word.partition(":")
+        out.attrs[name.rstrip("!")] = kind or "number"
+        out.required |= {name[:-1]} if name.endswith("!") else set()
+    for key, child in (children or {}).items():
+        tag = key.rstrip("!*")
+        out.children[tag] = child
+        out.required |= {f"<{tag}>"} if "!" in key else set()
+        out.repeated |= {tag} if "*" in key else set()
+    if types:
+        out.attrs["type"] = "text"
+        out.required.add("type")
+    return out
+
+
+def _values(*tags: str, kind: str = "number") -> Spec:
+    return spec("", {f"{tag}!": spec(f"value!:{kind}") for tag in tags})
+
+
+def _errors(noise: str, limits: str = "") -> Spec:
+    return spec("", {"noise": spec(noise), **({"range": spec(limits)} if limits else {})})
+
+
+UNCHECKED = Spec(unchecked=True)
+_LENIENT = Spec(lenient=True)
+_NAMED = spec("name!:text")
+_POSE = spec("xyz!:vector rpy!:vector")
+_XYZ = spec("xyz!:vector")
+_MESH = spec("filename!:text scale convex:flag")
+_SURFACE = spec(
+    "", {"material": _NAMED + _LENIENT, "look": spec("name!:text uv_mode:count uv_scale") + _LENIENT}
+)
+_ON_LINK = spec("", {"link": _NAMED, "origin": _POSE, "world_transform": _POSE})
+_ON_JOINT = spec("", {"joint!": _NAMED, "origin": UNCHECKED})
+
+_FIELD = _LENIENT + spec(
+    "",
+    {"velocity!": _XYZ + _LENIENT},
+    {
+        "uniform": Spec(),
+        "jet": spec("", {"center!": _XYZ + _LENIENT, "outlet!": spec("radius!:nonnegative") + _LENIENT}),
+    },
+)
+_OCEAN = {
+    "water": spec("density:positive jerlov temperature"),
+    "waves": spec("height"),
+    "particles": spec("enabled:flag"),
+    "current*": _FIELD,
+}
+_ATMOSPHERE = {
+    "sun": spec("azimuth elevation"),
+    "wind*": _FIELD,
+    "conditions": spec("temperature pressure humidity"),
+}
+_ENVIRONMENT = spec(
+    "", {"ned!": spec("latitude! longitude!"), "ocean": spec("", _OCEAN), "atmosphere": spec("", _ATMOSPHERE)}
+)
+_SOLVER = spec(
+    "",
+    {
+        **{tag: spec("value") for tag in ("erp", "stop_erp", "erp2", "global_damping", "global_friction")},
+        "sleeping_thresholds": spec("linear angular"),
+        "fluid_dynamics": spec("prescaler:count"),
+        "multithreading": spec("max_physics_threads:count"),
+        "rate": spec("value!:positive"),
+    },
+)
+_FRICTION = spec("material1!:text material2!:text static!:nonnegative dynamic!:nonnegative") + _LENIENT
+_MATERIALS = spec(
+    "",
+    {
+        "material!*": spec("name!:text density!:nonnegative restitution!:nonnegative magnetic"),
+        "friction_table": spec("", {"friction*": _FRICTION}),
+    },
+)
+
+VISION_SENSORS = (
+    "camera",
+    "depthcamera",
+    "thermalcamera",
+    "opticalflow",
+    "segmentation",
+    "ebc",
+    "eventbasedcamera",
+    "multibeam2d",
+    "fls",
+    "sss",
+    "msis",
+)
+_INERTIAL = "angular_velocity:triple linear_acceleration:triple"
+_SCANNER = _errors("distance", "distance_min distance_max") + spec("", {"specs!": spec("fov! steps!:count")})
+_LINK_SENSORS = {
+    "odometry": _errors("position velocity angle angular_velocity"),
+    "imu": _errors(f"{_INERTIAL} angle:triple yaw_drift", _INERTIAL),
+    "gyro": _errors("angular_velocity:triple bias:triple", "angular_velocity:triple"),
+    "accelerometer": _errors("linear_acceleration:triple", "linear_acceleration:triple"),
+    "compass": _errors("heading"),
+    "gps": _errors("ned_position"),
+    "pressure": _errors("pressure", "pressure"),
+    "dvl": _errors(
+        "velocity velocity_percent altitude water_velocity water_velocity_percent",
+        "velocity:triple altitude_min:nonnegative altitude_max:positive",
+    )
+    + spec(
+        "",
+        {
+            "specs": spec("beam_angle beam_positive_z:flag"),
+            "water_layer": spec("minimum_layer_size boundary_near boundary_far"),
+        },
+    ),
+    "ins": _errors(_INERTIAL, _INERTIAL)
+    + spec(
+        "", {"external_sensors": spec("dvl:text pressure:text gps:text"), "output_frame": _POSE + _LENIENT}
+    ),
+    "profiler": _SCANNER,
+    "multibeam": _SCANNER,
+}
+JOINT_SENSORS = {
+    "encoder": _ON_JOINT,
+    "torque": _ON_JOINT + _errors("torque", "torque"),
+    "forcetorque": _ON_JOINT
+    + _errors("force torque", "force:vector torque:vector")
+    + spec("", {"origin!": _POSE}),
+}
+_SENSOR = spec(
+    "name!:text rate",
+    {"history": spec("samples"), "visual": UNCHECKED},
+    {
+        **{name: own + _ON_LINK + spec("", {"origin!": _POSE}) for name, own in _LINK_SENSORS.items()},
+        **JOINT_SENSORS,
+        **dict.fromkeys(VISION_SENSORS, UNCHECKED),
+    },
+)
+
+_PROPELLER = _SURFACE + spec("right!:flag diameter:positive", {"mesh": _MESH + _LENIENT})
+_SIZED_PROPELLER = _PROPELLER + spec("diameter!:positive")
+_ROTORS = {
+    "zero_order": Spec(),
+    "first_order": _values("time_constant", kind="positive"),
+    "yoerger": _values("alpha", "beta"),
+    "bessa": _values("kv1", "kv2", "kt") + _values("jmsp", "rm", kind="positive"),
+    "mechanical_pi": _values("kp", "ki", "ilimit")
+    + spec("", {"rotor_inertia": spec("value!:positive") + _LENIENT}),
+}
+_TWO_WAY = spec("", {"thrust_coeff!": spec("forward! reverse!")})
+_THRUST_MODELS = {
+    "quadratic": _values("thrust_coeff"),
+    "deadband": _TWO_WAY + spec("", {"deadband!": spec("lower! upper!")}),
+    "linear_interpolation": _values("input", "output", kind="list"),
+    "fluid_dynamics": _TWO_WAY + _values("torque_coeff"),
+}
+_LINK_ACTUATORS = {
+    "thruster": {
+        "specs!": spec("max_setpoint! inverted_setpoint:flag normalized_setpoint:flag"),
+        "propeller!": _SIZED_PROPELLER,
+        "rotor_dynamics!": spec(types=_ROTORS),
+        "thrust_model!": spec(types=_THRUST_MODELS),
+    },
+    "simple_thruster": {
+        "specs": spec("inverted:flag lower_thrust_limit upper_thrust_limit"),
+        "propeller!": _PROPELLER,
+    },
+    "push": {"specs": spec("inverted:flag lower_limit upper_limit")},
+    "propeller": {
+        "specs!": spec("thrust_coeff! torque_coeff! max_rpm! thrust_coeff_backward inverted:flag"),
+        "propeller!": _SIZED_PROPELLER,
+    },
+    "rudder": {
+        "specs!": spec("drag_coeff! lift_coeff! max_angle! area! inverted:flag stall_angle max_angular_rate"),
+        "visual": _SURFACE + spec("", {"mesh": _MESH + _LENIENT, "origin": _POSE + _LENIENT}),
+    },
+    "vbs": {"volume!": spec("initial!", {"mesh!*": spec("filename!:text")})},
+    "suction_cup": {},
+    "linear_thruster": {
+        "specs": spec("min_thrust max_thrust deadband lag advance_loss reverse_efficiency gain")
+    },
+}
+_SERVO = {
+    "controller!": spec("position_gain! velocity_gain! max_torque! max_velocity"),
+    "initial": spec("position"),
+}
+_ACTUATOR = spec(
+    "name!:text",
+    {"watchdog": spec("timeout")},
+    {
+        **{
+            name: spec("", {"link!": _NAMED, "origin!": _POSE, **own})
+            for name, own in _LINK_ACTUATORS.items()
+        },
+        "motor": _ON_JOINT,
+        "servo": _ON_JOINT + spec("", _SERVO),
+    },
+)
+
+_CONE = "min_vertical_fov! max_vertical_fov! range!"
+_USBL = {"autoping": UNCHECKED, "noise": UNCHECKED, "resolution": UNCHECKED}
+_OPTICAL = spec("", {"specs!": spec("fov! range! ambient_light_sensitivity") + _LENIENT})
+_COMM = (
+    _LENIENT
+    + _ON_LINK
+    + spec(
+        "name!:text device_id!:count",
+        {"connect!": spec("device_id!:count occlusion_test:flag") + _LENIENT},
+        {
+            "acoustic_modem": spec("", {"specs!": spec(_CONE) + _LENIENT}),
+            "usbl": spec("", {"specs!": spec(_CONE) + _LENIENT, **_USBL}),
+            "usbl2": spec("", {"specs!": spec(f"{_CONE} frequency! baseline!") + _LENIENT, **_USBL}),
+            "optical_modem": _OPTICAL,
+            "vlc": _OPTICAL,
+        },
+    )
+)
+_DEVICES = spec("", {"sensor*": _SENSOR, "light*": UNCHECKED, "comm*": _COMM})
+
+
+def _shapes(origin: dict[str, Spec], **dimensions: str) -> dict[str, Spec]:
+    shapes = {
+        name: spec("", {"dimensions!": spec(f"{attrs} thickness"), **origin})
+        for name, attrs in dimensions.items()
+    }
+    physical = spec("", {"mesh!": _MESH, "origin!": _POSE, "thickness": spec("value")})
+    visual = spec("", {"mesh!": _MESH + _LENIENT, "origin!": _POSE + _LENIENT}) + _LENIENT
+    return {**shapes, "model": spec("", {"physical!": physical, "visual": visual})}
+
+
+_BASIC = {"box": "xyz!:vector", "cylinder": "radius!:positive height!:positive", "sphere": "radius!:positive"}
+_PHYSICS = "physics:disabled|surface|floating|submerged|aerodynamic buoyant:flag collisions:flag"
+_OWN_MASS = _SURFACE + spec(
+    "",
+    {
+        "mass": spec("value!:positive") + _LENIENT,
+        "inertia": _XYZ + _LENIENT,
+        "cg": _POSE + _LENIENT,
+        "hydrodynamics": spec("viscous_drag:vector quadratic_drag:vector"),
+    },
+)
+_SOLID_SHAPES = _shapes(
+    {"origin!": _POSE},
+    **_BASIC,
+    torus="major_radius!:positive minor_radius!:positive",
+    wing="base_chord!:positive tip_chord!:nonnegative length!:positive naca!:text",
+)
+_SOLID = spec(f"name!:text {_PHYSICS}", {}, {name: own + _OWN_MASS for name, own in _SOLID_SHAPES.items()})
+_PART = _SOLID + spec("always_visible:flag", {"compound_transform!": _POSE})
+_SOLID.types["compound"] = _PART.types["compound"] = spec(
+    "", {"external_part!*": _PART, "internal_part*": _PART}
+)
+_LINK = _SOLID + spec("", {"contact": spec("stiffness damping")})
+_COEFFICIENTS = spec("diagonal:list matrix:list")
+_BODY = _LINK + spec(
+    "",
+    {
+        "maneuvering": spec(
+            "", dict.fromkeys(("added_mass", "linear_damping", "quadratic_damping"), _COEFFICIENTS)
+        )
+    },
+)
+
+_MOVING = spec(
+    "", {"axis!": _XYZ, "limits": spec("min! max!") + _LENIENT, "damping": spec("value!") + _LENIENT}
+)
+_JOINT = spec(
+    "name!:text",
+    {"parent!": _NAMED, "child!": _NAMED, "origin!": _POSE},
+    {
+        "fixed": spec("", dict.fromkeys(_MOVING.children, UNCHECKED)),
+        "revolute": _MOVING,
+        "prismatic": _MOVING,
+    },
+)
+_PLACED = _DEVICES + spec("", {"world_transform!": _POSE})
+_ROBOT = _PLACED + spec(
+    "name!:text fixed!:flag self_collisions!:flag algorithm:featherstone|general",
+    {"base_link!": _BODY, "link*": _LINK, "joint*": _JOINT, "actuator*": _ACTUATOR},
+)
+_TERRAIN = spec(
+    "",
+    {"height_map!": spec("filename!:text"), "dimensions!": spec("scalex!:positive scaley!:positive height!")},
+)
+_STATIC = (
+    _PLACED
+    + _SURFACE
+    + spec(
+        "name!:text",
+        {},
+        {**_shapes({"origin": _POSE + _LENIENT}, **_BASIC), "plane": Spec(), "terrain": _TERRAIN},
+    )
+)
+_TRAJECTORY = spec(
+    "type!:manual|pwl|spline|catmull-rom playback:onetime|repeat|boomerang",
+    {"keypoint*": _POSE + spec("time")},
+)
+_ANIMATED = (
+    _DEVICES
+    + _SURFACE
+    + spec(
+        "name!:text collisions:flag",
+        {"trajectory!": _TRAJECTORY},
+        {**_shapes({"origin!": _POSE}, **_BASIC), "empty": Spec()},
+    )
+)
+_END = spec("position!:vector anchor!:text", {"body": _NAMED})
+_CABLE = _SURFACE + spec(
+    f"name!:text {_PHYSICS}",
+    {
+        "material": spec("name!:text stretch_factor"),
+        "geometry!": spec("diameter!:positive number_of_segments!:count"),
+        "first_end!": _END,
+        "second_end!": _END,
+    },
+)
+_PAIR = spec("name!:text", dict.fromkeys(("first_body!", "second_body!"), spec("name!:text display:text")))
+
+SCENARIO = _DEVICES + spec(
+    "",
+    {
+        "environment!": _ENVIRONMENT,
+        "materials!": _MATERIALS,
+        "solver": _SOLVER,
+        "looks*": spec("", {"look*": UNCHECKED}),
+        "static*": _STATIC,
+        "animated*": _ANIMATED,
+        "dynamic*": _BODY + _PLACED,
+        "robot*": _ROBOT,
+        "cable*": _CABLE,
+        "glue*": _PAIR + spec("activated:flag"),
+        "contact*": _PAIR + spec("", {"history": spec("points:count")}),
+    },
+)

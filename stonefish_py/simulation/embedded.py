@@ -1,0 +1,109 @@
+"""Hands a loaded scenario to the embedded engine, and says what that engine holds or skips."""
+
+import numpy as np
+
+from stonefish_py import _core
+from stonefish_py.errors import Notices
+from stonefish_py.scenario.devices import needs_window
+from stonefish_py.scenario.geometry import moved
+from stonefish_py.scenario.load import Scenario
+from stonefish_py.scenario.solids import combine
+from stonefish_py.scenario.statics import Static
+from stonefish_py.scenario.vehicles import Vehicle
+
+_SENSORS = ("odometry", "imu", "gyro", "accelerometer", "compass", "gps", "pressure", "dvl")
+_ACTUATORS = ("thruster", "simple_thruster", "push", "linear_thruster")
+
+
+def _add_static(model: _core.Model, static: Static, notices: Notices) -> None:
+    node = static.node
+    material, dimensions = node.optional("material").name, node.optional("dimensions")
+    if static.terrain is not None:
+        model.add_heightfield(
+            static.pose, static.terrain, dimensions.number("scalex"), dimensions.number("scaley"), material
+        )
+    elif static.triangles is None:
+        model.add_plane(static.pose, material)
+    else:
+        model.add_triangles(moved(static.pose, static.triangles), material)
+        if node.optional("physical").optional("mesh").flag("convex"):
+            notices.add(
+                node.where,
+                "the embedded engine collides with a static mesh itself, not with its convex hull.",
+            )
+
+
+def _add_body(model: _core.Model, vehicle: Vehicle, notices: Notices) -> None:
+    solids = [link.solid.moved(link.pose) for link in vehicle.links]
+    whole = combine(solids)
+    if not vehicle.fixed and np.linalg.eigvalsh(whole.inertia).min() <= 0:
+        raise vehicle.node.error("needs an inertia above zero about every axis.")
+    model.add_vehicle(vehicle.name, vehicle.start, vehicle.fixed, whole.mass, whole.cg, whole.inertia)
+    for part in (part for part in whole.parts if part.external):
+        if vehicle.fixed:
+            model.add_triangles(moved(vehicle.start, part.triangles), part.material)
+        else:
+            model.add_collider(part.triangles, part.material)
+    if any(joint.type != "fixed" for joint in vehicle.node.all("joint")):
+        notices.add(
+            vehicle.node.where,
+            f"the embedded engine holds the joints of {vehicle.name} at their initial positions.",
+        )
+    if vehicle.fixed:
+        return
+    stock = []
+    for link, solid in zip(vehicle.links, solids, strict=True):
+        if link.node.find("maneuvering"):
+            model.add_maneuvering(link.node, solid.wet_parts, solid.mass)
+        elif solid.wet_parts:
+            model.add_surface(solid.wet_parts)
+            stock.append(link)
+        if link.node.attrs.get("physics") == "aerodynamic":
+            notices.add(link.node.where, "the embedded engine has no air drag.")
+        if link.node.find("contact"):
+            notices.add(link.node.where, "the embedded engine makes a soft <contact> rigid.")
+    if stock:
+        names = ", ".join(link.name for link in stock)
+        notices.add(
+            stock[0].node.where,
+            f"{names}: with no plugin element, the embedded engine applies its own per-face drag and no "
+            "added mass, so the motion differs from Stonefish's.",
+        )
+
+
+def _add_devices(model: _core.Model, vehicle: Vehicle, notices: Notices) -> None:
+    for device in vehicle.node.all("sensor", "actuator"):
+        name, mount = f"{vehicle.name}/{device.name}", vehicle.link_of(device).pose
+        if device.tag == "actuator" and vehicle.node.tag == "robot":
+            model.add_actuator(name, device, mount)
+            if device.type not in _ACTUATORS:
+                notices.add(
+                    device.where, f'on the embedded engine, an actuator of type "{device.type}" does nothing.'
+                )
+        elif device.type in _SENSORS:
+            model.add_sensor(name, device, mount)
+        elif device.tag == "sensor" and not needs_window(device):
+            notices.add(device.where, f'the embedded engine skips sensors of type "{device.type}".')
+
+
+def build_model(scenario: Scenario) -> _core.Model:
+    """Adds this engine's notices to the scenario's."""
+    root, notices = scenario.root, scenario.notices
+    model = _core.Model(root.optional("environment"), root.optional("materials"), scenario.rate)
+    for static in scenario.statics:
+        _add_static(model, static, notices)
+    for vehicle in scenario.vehicles:
+        _add_body(model, vehicle, notices)
+        _add_devices(model, vehicle, notices)
+    if len(moving := [vehicle for vehicle in scenario.vehicles if not vehicle.fixed]) > 1:
+        notices.add(
+            moving[1].node.where, "on the embedded engine, moving bodies do not collide with each other."
+        )
+    for node in (
+        *root.all("animated", "cable", "glue", "contact"),
+        *(n for n in root.walk() if n.tag == "comm"),
+    ):
+        notices.add(node.where, f"the embedded engine skips <{node.tag}> elements.")
+    if (damping := root.optional("solver").optional("global_damping")).number("value", 0):
+        notices.add(damping.where, "the embedded engine ignores <global_damping>.")
+    return model

@@ -1,0 +1,65 @@
+"""The picture of a run: the tracks, and the first moving robot's state and sensors."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from stonefish_py.figures import figure
+from stonefish_py.simulation.run_folder import TableWriter
+
+_MAX_PANELS = 12
+_PANELS = {
+    "truth": [("depth [m]", "z"), ("attitude [rad]", "roll pitch yaw"), ("velocity [m/s]", "u v w")],
+    "imu": [("[rad/s]", "gyro_x gyro_y gyro_z"), ("[m/s\N{SUPERSCRIPT TWO}]", "accel_x accel_y accel_z")],
+    "gyro": [("[rad/s]", "gyro_x gyro_y gyro_z")],
+    "accelerometer": [("[m/s\N{SUPERSCRIPT TWO}]", "accel_x accel_y accel_z")],
+    "dvl": [("velocity [m/s]", "vx vy vz"), ("altitude [m]", "altitude")],
+    "gps": [("[m]", "north east")],
+    "pressure": [("[Pa]", "pressure")],
+    "compass": [("[rad]", "heading")],
+    "odometry": [("[m]", "x y z")],
+    "ins": [("[m]", "north east depth")],
+    "encoder": [("[rad]", "angle")],
+    "profiler": [("[m]", "range")],
+    "torque": [("[N m]", "torque")],
+    "forcetorque": [("[N]", "force_x force_y force_z")],
+}
+
+
+def _panels(tables: list[TableWriter]) -> Iterator[tuple[TableWriter, str, list[int]]]:
+    for table in tables:
+        if table.kind == "actuators":
+            yield table, "output", list(range(2, len(table.columns), 2))
+        for caption, names in _PANELS.get(table.kind, []):
+            yield table, caption, [table.columns.index(name) for name in names.split()]
+
+
+def plot_run(tables: list[TableWriter], title: str, path: Path) -> None:
+    truths = [table for table in tables if table.kind == "truth"]
+    moving = [table for table in truths if np.ptp(table.preview[:, 1:], axis=0).any()] or truths
+    panels = list(_panels([table for table in tables if moving and table.owner == moving[0].owner]))[
+        :_MAX_PANELS
+    ]
+    rows = max(-(-len(panels) // 2), 2)
+    with figure(path, title, size=(14, 1.0 + 1.7 * rows)) as canvas:
+        grid = canvas.add_gridspec(rows, 3, width_ratios=[1.3, 1, 1])
+        track = canvas.add_subplot(grid[:, 0], title="track", xlabel="east [m]", ylabel="north [m]")
+        track.set_aspect("equal", adjustable="datalim")
+        lines = [
+            track.plot(t.preview[:, 2], t.preview[:, 1], marker="o", markevery=[0], linewidth=1.6)[0]
+            for t in moving[:12]
+        ]
+        if lines:
+            track.legend(lines, [table.owner for table in moving[:12]])
+        for i, (table, caption, columns) in enumerate(panels):
+            axes = canvas.add_subplot(grid[i // 2, 1 + i % 2], title=f"{table.name} {caption}")
+            lines = axes.plot(table.preview[:, 0], table.preview[:, columns])
+            if 1 < len(columns) <= 8:
+                axes.legend(
+                    lines, [table.columns[c].removeprefix("output:") for c in columns], ncols=4, loc="best"
+                )
+            if np.isnan(table.preview[:, columns]).all():
+                axes.text(0.5, 0.5, "no valid reading", transform=axes.transAxes, ha="center")
+            if i >= len(panels) - 2:
+                axes.set_xlabel("time [s]")

@@ -1,0 +1,154 @@
+"""One world, on either engine."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from numpy.typing import ArrayLike
+
+from stonefish_py._core import STATE_COLUMNS
+from stonefish_py.errors import InputError, SimulationError
+from stonefish_py.scenario.load import load
+from stonefish_py.scenario.locate import PathLike
+from stonefish_py.simulation.arguments import StateLike, checked_seed, finite, new_state, whole
+from stonefish_py.simulation.base import ACTUATOR_COLUMNS, Worlds
+from stonefish_py.simulation.engines import choose_engine, start_session
+from stonefish_py.simulation.reading import Reading
+from stonefish_py.simulation.stonefish import StonefishSession
+
+_SECOND_CHANNEL = {"servo": "velocity", "simple_thruster": "torque"}
+_STEPS_PER_CALL = 1000
+"""Between calls into the engine, Ctrl-C gets through."""
+
+
+class Simulation(Worlds):
+    """A running scenario.
+
+    Args: scenario: A path, or the name of a shipped scenario. engine: "stonefish", "embedded", or "auto" for
+    Stonefish where it is installed. seed: Of all sensor noise. data_dir: What the scenario's relative paths
+    start from. By default it is looked for near the scenario. packages: Folders by name, for `$(find NAME)`.
+    params: Values by name, for `$(param NAME)` and `$(arg NAME)`. strict: Whether to raise where there would
+    be a notice.
+
+    Raises:
+        InputError: The scenario cannot be run.
+    """
+
+    def __init__(
+        self,
+        scenario: PathLike,
+        engine: str = "auto",
+        seed: int = 0,
+        *,
+        data_dir: PathLike | None = None,
+        packages: Mapping[str, PathLike] | None = None,
+        params: Mapping[str, object] | None = None,
+        strict: bool = False,
+    ) -> None:
+        self.engine: str = choose_engine(engine)
+        self.seed: int = checked_seed(seed)
+        self.time: float = 0.0
+        """Seconds since the start or the last reset."""
+        loaded = load(scenario, data_dir, packages, params)
+        self._session = start_session(loaded, self.engine, self.seed)
+        super().__init__(loaded, self._session.layout())
+        self._types = {f"{v.name}/{a.name}": a.type for v in loaded.vehicles for a in v.node.all("actuator")}
+        if strict and self.notices:
+            self.close()
+            loaded.notices.refuse()
+
+    def step(self, commands: Mapping[str, float] | ArrayLike | None = None, steps: int = 1) -> None:
+        """Takes `steps` physics steps of `dt` seconds.
+
+        `commands` gives values by actuator name, or one for each of `actuators`. Each holds until it is
+        changed.
+
+        Raises:
+            SimulationError: A body's state is no longer finite. Only `reset` recovers from that.
+        """
+        if isinstance(commands, Mapping):
+            changes = [
+                (*self._input(name), float(finite(value, f"the command of {name}", ())))
+                for name, value in commands.items()
+            ]
+        elif commands is not None:
+            changes = [
+                (i, 0, float(value))
+                for i, value in enumerate(finite(commands, "the commands", (len(self.actuators),)))
+            ]
+        else:
+            changes = []
+        left = whole(steps, "steps", 0)
+        while True:
+            count = min(left, _STEPS_PER_CALL)
+            self.time, diverged, capped = self._session.step(changes, count)
+            if diverged is not None:
+                raise SimulationError(
+                    f"{self.robots[diverged]} diverged at {self.time:.6g} s: its state is non-finite or "
+                    "its speed absurd. "
+                    "Look for an extreme force or coefficient, or raise <solver><rate>."
+                )
+            if capped is not None:
+                self._note_runaway(capped)
+            changes, left = [], left - count
+            if not left:
+                return
+
+    def _note_runaway(self, body: int) -> None:
+        vehicle = self._scenario.vehicles[body]
+        notice = (
+            f"{vehicle.node.where}: {vehicle.name} ran away to 1000 m/s or rad/s, so its motion is "
+            "not physical. Look for an extreme mass or force, or raise <solver><rate>."
+        )
+        if notice not in self.notices:
+            self.notices += (notice,)
+
+    def _input(self, name: str) -> tuple[int, int]:
+        """The actuator and channel that a command's name stands for."""
+        actuator, colon, channel = str(name).rpartition(":")
+        if self._actuators.find(name) is not None or not colon:
+            return self._actuators.index(name), 0
+        index = self._actuators.index(actuator)
+        if channel != _SECOND_CHANNEL.get(self._types[self.actuators[index]]):
+            raise InputError(
+                f'{actuator} takes no "{channel}". A servo takes :velocity, and a simple_thruster :torque.'
+            )
+        return index, 1
+
+    def reset(self, seed: int | None = None) -> None:
+        """Starts again. The noise repeats, unless a new seed is given."""
+        self.seed = self.seed if seed is None else checked_seed(seed)
+        self._session.reset(self.seed, 0)
+        self.time = 0.0
+
+    def state(self, robot: str | None = None) -> Reading:
+        """The true x y z roll pitch yaw u v w p q r of the base link's origin. With one robot, it needs no
+        name.
+        """
+        return Reading(self._session.state(self._body(robot)), STATE_COLUMNS)
+
+    def set_state(self, state: StateLike, robot: str | None = None) -> None:
+        """Moves a robot: to all twelve values, or by changing those named, as in `{"yaw": 1.0}`."""
+        body = self._movable(robot)
+        self._session.set_state(body, new_state(state, self._session.state(body)))
+
+    def sensor(self, name: str) -> Reading:
+        """The latest sample. Its first column is the time at which it was taken."""
+        index = self._sensors.index(name)
+        return Reading(self._session.reading(index), self._columns[index])
+
+    def actuator(self, name: str) -> Reading:
+        """Its `command`, and its `output`: thrust, position, angle, torque or volume, by its type."""
+        return Reading(self._session.actuator(self._actuators.index(name)), ACTUATOR_COLUMNS)
+
+    def close(self) -> None:
+        """Stops Stonefish's process now, rather than when the simulation is collected."""
+        session: object = self._session
+        if isinstance(session, StonefishSession):
+            session.close()
+
+    def __enter__(self) -> Simulation:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,123 @@
+"""Stonefish in a process of its own.
+
+It allows one world in a process and aborts on many faults. Behind a pipe, any number of worlds can be open at
+once, and a crash becomes an exception.
+"""
+
+import contextlib
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import weakref
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import IO, Any
+
+from stonefish_py.errors import InputError, SimulationError
+from stonefish_py.scenario.export import export_files, write_files
+from stonefish_py.scenario.load import Scenario
+
+_SERVE = (
+    "import sys; sys.path[:] = sys.argv[2:]; from stonefish_py.simulation.worker import "
+    "serve; serve(int(sys.argv[1]))"
+)
+
+
+def _stop(
+    owner: int, process: "subprocess.Popen[bytes]", connection: Connection, log: IO[bytes], folder: str
+) -> None:
+    if os.getpid() != owner:  # a forked copy must leave the world to its parent
+        return
+    process.kill()
+    process.wait()
+    connection.close()
+    log.close()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+class StonefishSession:
+    """Forwards the methods of `_core.Session` to the worker."""
+
+    def __init__(self, scenario: Scenario, seed: int, world: int) -> None:
+        files = export_files(scenario, headless=True)
+        for vehicle in scenario.vehicles:
+            if (
+                (element := vehicle.links[0].node.find("maneuvering"))
+                and len(vehicle.links) > 1
+                and not vehicle.fixed
+            ):
+                scenario.notices.add(
+                    element.where,
+                    f"{vehicle.name} has several links, so Stonefish keeps its own scalar added mass in "
+                    "place of <added_mass>.",
+                )
+        folder = tempfile.mkdtemp(prefix="stonefish-py-")
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by _stop)
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", _SERVE, str(theirs.fileno()), *sys.path],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=self._log,
+                stderr=self._log,
+                start_new_session=True,  # Ctrl-C is the caller's to handle
+                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+            )
+        self._connection = Connection(ours.detach())
+        self.close = weakref.finalize(
+            self, _stop, os.getpid(), self._process, self._connection, self._log, folder
+        )
+        file = write_files(files, Path(folder))
+        try:
+            self._call(
+                "open",
+                os.fsencode(file),
+                folder,
+                scenario.rate,
+                [v.name for v in scenario.vehicles],
+                seed,
+                world,
+            )
+        except (InputError, SimulationError) as error:
+            self.close()
+            raise InputError(f"{scenario.path}: {error}") from None
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        if not self.close.alive:
+            raise SimulationError("Stonefish has been stopped. Make a new Simulation.")
+        try:
+            self._connection.send((method, arguments))
+            error, result = self._connection.recv()
+        except (EOFError, OSError):
+            cause = self._cause_of_death()
+            self.close()
+            raise SimulationError(cause) from None
+        except BaseException:  # after an interrupt, the next answer would be to the wrong question
+            self.close()
+            raise
+        if error:
+            raise error
+        return result
+
+    def _cause_of_death(self) -> str:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+        code = self._process.returncode or 0
+        self._log.seek(0)
+        lines = [
+            line
+            for line in self._log.read().decode(errors="replace").splitlines()
+            if line.strip() and "[INFO]" not in line
+        ]
+        said = lines[-1].replace("\x1b[1;31m", "").replace("\x1b[0m", "") if lines else "it gave no reason"
+        return f"Stonefish stopped ({signal.strsignal(-code) if code < 0 else f'exit status {code}'}): {said}"
+
+    def __getattr__(self, method: str) -> Any:
+        if method.startswith("_"):
+            raise AttributeError(method)
+        return lambda *arguments: self._call(method, *arguments)
