@@ -55,7 +55,7 @@ def _read_mesh(path: Path, scale: float, solid: bool) -> MeshAsset:
 
 
 def _read_heightmap(path: Path) -> NDArray[Any]:
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     content = read_bytes(path, MAX_ASSET_BYTES)
     try:
@@ -72,7 +72,7 @@ def _read_heightmap(path: Path) -> NDArray[Any]:
         return np.asarray(
             (np.asarray(image.convert("RGB")) @ np.array([77, 150, 29], dtype=np.uint16)) >> 8, dtype=np.uint8
         )
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InputError(f"{path}: not an image.") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"{path}: cannot be read as a heightmap: {error}.") from None

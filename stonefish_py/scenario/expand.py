@@ -119,7 +119,7 @@ class _Expansion:
 
 
 def expand(path: Path, locator: Locator, params: Mapping[str, str], notices: Notices) -> Node:
-    """One <scenario> with no includes. As in Stonefish, what is included goes after everything already there."""
+    """One <scenario> with no includes. As in Stonefish, what is included goes at the end."""
     expansion = _Expansion(locator, params, notices)
     root = expansion.instantiate(path, {})
     start: _Chain = ((path.resolve(), {}),)

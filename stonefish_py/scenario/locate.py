@@ -101,7 +101,7 @@ class Locator:
         return next(filter(_is_file, paths), None) or next(filter(None, map(_ignoring_case, paths)), None)
 
     def moved(self, written: str) -> Path | None:
-        """For an absolute path from another machine: the nearby file that shares the longest ending with it."""
+        """For another machine's absolute path: the nearby file that shares the longest ending with it."""
         if not re.match(r"[/~]|[A-Za-z]:[/\\]", written):
             return None
         parts = written.replace("\\", "/").split("/")[1:]

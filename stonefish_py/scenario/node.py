@@ -61,7 +61,7 @@ class Node:
         self.skipped.append(child)
 
     def walk(self) -> Iterator[Node]:
-        """Itself, then its descendants. A visitor may change the children of the node that it was just given."""
+        """Itself, then its descendants. A visitor may change the children of the node in hand."""
         yield self
         for child in list(self.children):
             yield from child.walk()

@@ -104,8 +104,8 @@ def resolve_visuals(root: Node, assets: Assets, notices: Notices) -> None:
             node.skip(visual)
     for look in (look for group in root.all("looks") for look in group.all("look")):
         for attribute in TEXTURE_ATTRIBUTES:
-            if attribute in look.attrs and not assets.find(look, attribute):
-                if written := look.attrs.pop(attribute):
-                    notices.add(
-                        look.where, f'the texture "{written}" is missing; the simulation does not need it.'
-                    )
+            missing = attribute in look.attrs and not assets.find(look, attribute)
+            if missing and (written := look.attrs.pop(attribute)):
+                notices.add(
+                    look.where, f'the texture "{written}" is missing; the simulation does not need it.'
+                )

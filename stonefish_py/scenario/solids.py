@@ -1,4 +1,4 @@
-"""The mass properties and shape of one body, by Stonefish's rules, so that both engines move the same thing."""
+"""The mass properties and shape of one body, by Stonefish's rules, so that the engines agree."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Holds a scenario to the schema, and rewrites its values in the one spelling that every engine reads alike."""
+"""Holds a scenario to the schema, and rewrites its values in a spelling that every engine reads alike."""
 
 import math
 import re

@@ -109,7 +109,7 @@ class Batch(Worlds):
         )
 
     def reset(self, seed: int | None = None, worlds: ArrayLike | None = None) -> None:
-        """Starts all worlds, or some, again. Parameters stay. The noise repeats, unless a new seed is given."""
+        """Starts all worlds, or some, again. Parameters stay. Without a new seed, the noise repeats."""
         chosen = self._chosen(worlds)
         self.seed = self.seed if seed is None else checked_seed(seed)
         self._batch.reset(chosen, self.seed)

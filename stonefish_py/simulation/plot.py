@@ -9,6 +9,7 @@ from stonefish_py.figures import figure
 from stonefish_py.simulation.run_folder import TableWriter
 
 _MAX_PANELS = 12
+_LEAST_SPAN = 1e-3
 _PANELS = {
     "truth": [("depth [m]", "z"), ("attitude [rad]", "roll pitch yaw"), ("velocity [m/s]", "u v w")],
     "imu": [("[rad/s]", "gyro_x gyro_y gyro_z"), ("[m/s\N{SUPERSCRIPT TWO}]", "accel_x accel_y accel_z")],
@@ -55,6 +56,10 @@ def plot_run(tables: list[TableWriter], title: str, path: Path) -> None:
         for i, (table, caption, columns) in enumerate(panels):
             axes = canvas.add_subplot(grid[i // 2, 1 + i % 2], title=f"{table.name} {caption}")
             lines = axes.plot(table.preview[:, 0], table.preview[:, columns])
+            axes.set_xlim(0, max(moving[0].preview[-1, 0], 1e-9))
+            low, high = axes.get_ylim()
+            if high - low < _LEAST_SPAN:  # do not magnify rounding
+                axes.set_ylim((low + high - _LEAST_SPAN) / 2, (low + high + _LEAST_SPAN) / 2)
             if 1 < len(columns) <= 8:
                 axes.legend(
                     lines, [table.columns[c].removeprefix("output:") for c in columns], ncols=4, loc="best"

@@ -1,0 +1,95 @@
+"""Steps BlueBoats in a `Batch` beside stock Stonefish stepping a 640-face floating hull, in the same run.
+
+The two use different hull models. Stonefish integrates buoyancy and drag over every face; the batch uses
+`maneuvering`, with 64 draft columns and coefficient matrices.
+"""
+
+import argparse
+import resource
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from stonefish_py import Batch, Simulation, _core, available_engines
+from stonefish_py.scenario.locate import SHIPPED
+from stonefish_py.scenario.xml_text import read_scenario_xml, to_xml
+
+Case = tuple[Callable[[], object], int]
+"""Something to time, and how many boat steps it takes."""
+
+
+def stock_hull(folder: Path) -> Simulation:
+    """The same hull and mass with no plugin, no thruster and no sensor, stepped inside Stonefish's process."""
+    root = read_scenario_xml(SHIPPED / "blueboat.scn")
+    robot = root.optional("robot")
+    robot.drop("sensor", "actuator")
+    robot.optional("base_link").drop("maneuvering")
+    (folder / "stock.scn").write_text(to_xml(root))
+    return Simulation(folder / "stock.scn", "stonefish", data_dir=SHIPPED)
+
+
+def batch_case(size: int, threads: int) -> Case:
+    """One call from Python for every physics step, each with an array of commands."""
+    batch = Batch("blueboat", size, threads=threads)
+    commands = np.random.default_rng(0).uniform(-10, 20, (size, 2))
+    calls = 2_000_000 // size
+
+    def run() -> None:
+        for _ in range(calls):
+            batch.step(commands)
+
+    return run, calls * size
+
+
+def measure(cases: dict[str, Case], rounds: int) -> dict[str, list[float]]:
+    """The cases take turns, so that a busy spell of the machine falls on all of them."""
+    rates: dict[str, list[float]] = {name: [] for name in cases}
+    for _ in range(rounds):
+        for name, (run, steps) in cases.items():
+            start = time.perf_counter()
+            run()
+            rates[name].append(steps / (time.perf_counter() - start))
+    return rates
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=15)
+    rounds = parser.parse_args().rounds
+    cases = {
+        f"{size} boats, {threads} thread(s)": batch_case(size, threads)
+        for size, threads in ((256, 1), (4096, 1), (4096, 2))
+    }
+    small, large, threaded = cases
+    ratios = [(threaded, large)]
+    with tempfile.TemporaryDirectory() as folder:
+        if "stonefish" in available_engines():
+            stock = stock_hull(Path(folder))
+            cases["stock Stonefish"] = (lambda: stock.step(steps=10_000), 10_000)
+            ratios.insert(0, (small, "stock Stonefish"))
+        else:
+            print("Stonefish is not installed, so there is no baseline.")
+        rates = measure(cases, rounds)
+
+    print(__doc__, f"\nBoat steps a second at 120 Hz ({_core.instruction_set()}), median of {rounds} rounds:")
+    for name, values in rates.items():
+        print(f"  {name:26}{statistics.median(values):14,.0f}")
+    for top, bottom in ratios:
+        each = np.divide(rates[top], rates[bottom])
+        print(f"{top} / {bottom}: {np.median(each):.2f} (from {each.min():.2f} to {each.max():.2f})")
+    before = peak_megabytes()
+    for _ in range(50):
+        cases[small][0]()
+    print(f"Peak memory: {before:.1f} MB, and {peak_megabytes():.1f} MB after 100 million more boat steps")
+
+
+if __name__ == "__main__":
+    main()

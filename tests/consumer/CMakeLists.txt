@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.18)
+project(consumer CXX)
+find_package(stonefish_py REQUIRED)
+add_executable(consumer main.cpp)
+target_link_libraries(consumer stonefish_py::plugins)
