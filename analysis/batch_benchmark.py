@@ -23,7 +23,7 @@ Case = tuple[Callable[[], object], int]
 
 
 def stock_hull(folder: Path) -> Simulation:
-    """The same hull and mass with no plugin, no thruster and no sensor, stepped inside Stonefish's process."""
+    """The same hull and mass with no plugin, no thruster and no sensor."""
     root = read_scenario_xml(SHIPPED / "blueboat.scn")
     robot = root.optional("robot")
     robot.drop("sensor", "actuator")

@@ -1,4 +1,4 @@
-"""Stock sensors and actuators: the embedded engine's against Stonefish's own, and both against closed forms."""
+"""Stock sensors and actuators: ours against Stonefish's own, and both against closed forms."""
 
 import itertools
 

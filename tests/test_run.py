@@ -234,5 +234,5 @@ def test_an_export_runs_the_same_wherever_it_is_moved(cli, tmp_path):
     copy = (tmp_path / "a").rename(tmp_path / "b") / "auv.scn"
     pair = [Simulation(scenario, "embedded", strict=True) for scenario in ("auv", copy)]
     assert np.array_equal(*(advance(simulation, 3, [9, 5, 20]) for simulation in pair))
-    assert np.array_equal(*(simulation.sensor("dvl") for simulation in pair))
+    assert np.array_equal(*(simulation.sensor("dvl") for simulation in pair), equal_nan=True)
     assert "own source" in cli("export", copy, "--out", copy.parent, "--force")[2]

@@ -94,6 +94,7 @@ BODIES = {
     **{
         f"{kind} shell": solid(kind=kind, size=f'{size} thickness="0.02"')
         for kind, (size, _) in SHAPES.items()
+        if kind != "wing"
     },
     "mesh": model("m.stl", origin=TURNED),
     "mesh shell": model("m.stl", physical='<thickness value="0.02"/>'),
@@ -122,3 +123,30 @@ def test_bodies_start_and_accelerate_alike_on_both_engines(write, tmp_path, name
         assert np.linalg.norm(ours.state()[axes] - theirs.state()[axes]) < 0.003 * np.linalg.norm(
             theirs.state()[axes]
         )
+
+
+@pytest.mark.stonefish
+def test_a_solid_that_is_nan_in_stock_stonefish_still_floats(write):
+    shell = solid(kind="wing", size=SHAPES["wing"][0] + ' thickness="0.02"')
+    simulation = Simulation(write(robot(base=shell)), "stonefish")
+    assert advance(simulation, 1).z == pytest.approx(5, abs=0.01)
+    assert any("R/Hull came out NaN" in notice for notice in simulation.notices)
+
+
+@pytest.mark.stonefish
+@pytest.mark.parametrize(
+    "rpy", ["0 1.5708 0", "0 0 0.7", "0.785398163397448 0 0", "0.3 0.4 0.5", "1.57 0 1.57"]
+)
+@pytest.mark.parametrize("height", [0.05, 2])
+def test_a_turned_round_compound_keeps_its_place(write, rpy, height):
+    """Two of its principal inertias are equal, which Stonefish's own solution does not expect."""
+    inner = solid(
+        pose("compound_transform", "0.1 0 0", rpy),
+        "cylinder",
+        f'radius="0.2" height="{height}"',
+        "external_part",
+    )
+    path = write(robot(base=f'<base_link name="Hull" type="compound">{inner}</base_link>', rpy="0.1 0.2 0.3"))
+    assert advance(Simulation(path, "stonefish"), 0.5)[:6] == pytest.approx(
+        [0, 0, 5, 0.1, 0.2, 0.3], abs=1e-4
+    )

@@ -20,6 +20,7 @@ void bindMesh(py::module_& module) {
            })
       .def_property_readonly("has_normals", [](const Mesh& mesh) { return !mesh.normals.empty(); })
       .def("scale", &Mesh::scale)
+      .def("drop_flat_faces", &Mesh::dropFlatFaces)
       .def("turn_inside_out", &Mesh::turnInsideOut)
       .def("match_winding_to_normals", &Mesh::matchWindingToNormals)
       .def("to_obj", [](const Mesh& mesh) { return py::bytes(writeObj(mesh)); });

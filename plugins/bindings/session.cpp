@@ -28,6 +28,7 @@ py::class_<Session> bindSession(py::module_& module) {
   };
   return py::class_<Session>(module, "Session", py::module_local())
       .def("layout", [](const Session& s) { return describe(s.layout()); })
+      .def("notices", [](const Session& s) { return s.layout().notices; })
       .def("reset", &Session::reset, ReleaseGil())
       .def(
           "step",

@@ -160,9 +160,9 @@ bool Heightfield::cast(const Vector& worldFrom, const Vector& worldDirection, Hi
   while (true) {
     const Vector a = corner(cell[0], cell[1]), b = corner(cell[0] + 1, cell[1]);
     const Vector c = corner(cell[0] + 1, cell[1] + 1), d = corner(cell[0], cell[1] + 1);
-    const bool even = (cell[0] + cell[1]) % 2 == 0;  // diagonals alternate, as in Stonefish's collision shape
-    bool found = castTriangle({a, b, even ? c : d}, from, direction, hit);
-    found |= castTriangle({even ? a : b, c, d}, from, direction, hit);
+    const bool odd = (cell[0] + cell[1]) % 2 != 0;  // diagonals alternate, as Stonefish's rays see them
+    bool found = castTriangle({a, b, odd ? c : d}, from, direction, hit);
+    found |= castTriangle({odd ? a : b, c, d}, from, direction, hit);
     if (found) {
       hit.normal = pose_.rotation * hit.normal;
       return true;

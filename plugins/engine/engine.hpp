@@ -17,6 +17,7 @@ struct Layout {
   double rate = 0;  ///< physics steps a second
   std::vector<std::string> bodies, actuators;
   std::vector<Sensor> sensors;
+  std::vector<std::string> notices;  ///< what the engine put right while building the world
 
   double dt() const { return 1 / rate; }
 };

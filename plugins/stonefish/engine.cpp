@@ -34,7 +34,7 @@ class Parser : public WithPlugins<> {
  public:
   Parser(sf::SimulationManager* manager, Layout& layout) : WithPlugins<>(manager), layout_(layout) {}
 
-  ForceHook* hook() const { return plugins_->hook(); }
+  const PluginSet& plugins() const { return *plugins_; }
   std::vector<Sensor> sensors;
   std::vector<StonefishActuator> actuators;
 
@@ -184,7 +184,8 @@ class StonefishEngine : public Engine {
     }
     sensors_ = std::move(parser.sensors);
     actuators_ = std::move(parser.actuators);
-    hook_ = parser.hook();
+    hook_ = parser.plugins().hook();
+    layout_.notices = parser.plugins().notices();
     bodies_.clear();
     for (const std::string& name : layout_.bodies) {
       std::vector<sf::SolidEntity*>& links = bodies_.emplace_back();

@@ -3,6 +3,8 @@
 #include <BulletDynamics/Featherstone/btMultiBodyLinkCollider.h>
 #include <entities/solids/Compound.h>
 
+#include "stonefish/solids.hpp"
+
 namespace sfpy {
 namespace {
 
@@ -12,14 +14,7 @@ void addWetPart(std::vector<WetPart>& parts, sf::SolidEntity& solid, const Eleme
   const std::string physics = element.text("physics", "submerged");
   if (physics != "submerged" && physics != "floating") return;
   WetPart& part = parts.emplace_back();
-  const Pose pose = fromBullet(frame * solid.getO2CTransform());
-  const sf::Mesh& mesh = *solid.getPhysicsMesh();
-  const auto corner = [&](size_t face, unsigned short k) {
-    const glm::vec3 p = mesh.getVertexPos(face, k);
-    return pose * Vector{p.x, p.y, p.z};
-  };
-  for (size_t i = 0; i < mesh.faces.size(); ++i)
-    part.triangles.push_back({corner(i, 0), corner(i, 1), corner(i, 2)});
+  part.triangles = trianglesOf(solid, fromBullet(frame * solid.getO2CTransform()));
   part.volume = solid.getVolume();
   part.shell = element.optional("dimensions").number("thickness", 0) > 0 ||
                element.optional("physical").optional("thickness").number("value", 0) > 0;

@@ -6,19 +6,13 @@
 #include <set>
 
 #include "stonefish/linear_thruster.hpp"
+#include "stonefish/solids.hpp"
 #include "stonefish/stock_noise.hpp"
 
 namespace sfpy {
 namespace {
 
 using tinyxml2::XMLElement;
-
-/// Reaches the protected setting, which has no setter.
-struct SolidAccess : sf::SolidEntity {
-  static void stopFluidForces(sf::SolidEntity& solid) {
-    (solid.*&SolidAccess::phy).mode = sf::PhysicsMode::SURFACE;
-  }
-};
 
 /// Parsed as `surface`, a solid and its parts get none of Stonefish's added mass and inertia.
 void removeAddedMass(XMLElement& solid) {
@@ -69,7 +63,14 @@ void PluginSet::enableCurrents() {
   if (manager_.getOcean()) manager_.getOcean()->EnableCurrents();
 }
 
-bool PluginSet::parseSolid(XMLElement& xml, sf::SolidEntity*& solid, const std::function<bool()>& stock) {
+bool PluginSet::parseSolid(XMLElement& xml, sf::SolidEntity*& solid, const std::function<bool()>& parse) {
+  const auto stock = [&] {
+    if (!parse()) return false;
+    if (const char* what = mendNonFinite(*solid))
+      notices_.push_back("Stonefish's own " + std::string(what) + " of " + solid->getName() +
+                         " came out NaN, so an estimate is used.");
+    return true;
+  };
   if (!xml.FirstChildElement("maneuvering")) return stock();
   const Element element = toElement(xml);
   const Element& maneuvering = element.child("maneuvering");
@@ -101,7 +102,7 @@ void PluginSet::finish() {
       static_cast<sf::SimpleThruster*>(actuator)->setSetpoint(0, 0);
 
   // Only now, so that a jointed link was built with Stonefish's scalar added mass.
-  for (sf::SolidEntity* solid : replaced_) SolidAccess::stopFluidForces(*solid);
+  for (sf::SolidEntity* solid : replaced_) stopFluidForces(*solid);
   if (!links_.empty()) manager_.AddActuator(hook_ = new ForceHook(std::move(links_)));
 }
 

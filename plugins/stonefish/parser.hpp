@@ -28,6 +28,8 @@ class PluginSet {
 
   //! Null until `finish`, and if no body needs it.
   ForceHook* hook() const { return hook_; }
+  //! What was put right while parsing.
+  const std::vector<std::string>& notices() const { return notices_; }
 
  private:
   sf::SimulationManager& manager_;
@@ -35,6 +37,7 @@ class PluginSet {
   std::vector<ManeuveringLink> links_;
   std::vector<sf::SolidEntity*> replaced_;  //!< the solids whose stock fluid forces a plugin replaces
   ForceHook* hook_ = nullptr;
+  std::vector<std::string> notices_;
 };
 
 //! Adds the plugins to `sf::ScenarioParser` or to any parser derived from it, such as stonefish_ros2's.
@@ -52,6 +55,8 @@ class WithPlugins : public Base {
     try {
       if (!Base::Parse(filename)) return false;
       plugins_->finish();
+      for (const std::string& notice : plugins_->notices())
+        this->log.Print(sf::MessageType::WARNING, "%s", notice.c_str());
       return true;
     } catch (const InputError& error) {
       this->log.Print(sf::MessageType::ERROR, "%s, %s", filename.c_str(), error.what());

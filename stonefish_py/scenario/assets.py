@@ -43,12 +43,13 @@ def _read_mesh(path: Path, scale: float, solid: bool) -> MeshAsset:
         content = content.decode(encoding, errors="replace").encode()
     mesh = reader(content, str(path).encode(errors="replace"))
     mesh.scale(scale)
+    mesh.drop_flat_faces()
     mesh.match_winding_to_normals()
     if inside_out := solid and _core.integrate(mesh.triangles())[0] < 0:
         mesh.turn_inside_out()
     triangles = mesh.triangles()
     if not len(triangles):
-        raise InputError(f"{path}: the mesh has no faces.")
+        raise InputError(f"{path}: the mesh has no faces with any area.")
     if not 0 < np.ptp(triangles, axis=(0, 1)).max() < 1e9:
         raise InputError(f"{path}: at a scale of {scale:g}, the mesh has no usable size.")
     return MeshAsset(path, mesh, triangles, inside_out)

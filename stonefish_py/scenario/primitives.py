@@ -76,7 +76,7 @@ def _torus(dimensions: Node) -> Primitive:
         across = major * major / 2 + 5 * r * r / 8
         return 2 * np.pi**2 * major * r * r, np.array([across, major * major + 0.75 * r * r, across])
 
-    out, up = (major + minor * _CIRCLE[::2, 0]) * _EQUAL_AREA, minor * _CIRCLE[::2, 1]
+    out, up = major + minor * _CIRCLE[:, 0], minor * _CIRCLE[:, 1]
     rings = np.array([np.stack([out * np.cos(a), up, out * np.sin(a)], axis=1) for a in _AROUND])
     return Primitive(_with_volume(loft(rings, closed=True), measure(0)[0]), minor, measure)
 

@@ -51,6 +51,8 @@ class Simulation(Worlds):
         """Seconds since the start or the last reset."""
         loaded = load(scenario, data_dir, packages, params)
         self._session = start_session(loaded, self.engine, self.seed)
+        for notice in self._session.notices():
+            loaded.notices.add(str(loaded.path), notice)
         super().__init__(loaded, self._session.layout())
         self._types = {f"{v.name}/{a.name}": a.type for v in loaded.vehicles for a in v.node.all("actuator")}
         if strict and self.notices:

@@ -56,30 +56,34 @@ Vec6<T> weight(const Inertia<T>& inertia, const Flow<T>& flow) {
   return forceAt((kGravity * inertia.mass) * flow.down(), inertia.cg);
 }
 
-/// The first half of a step: the water-relative velocity once `wrench` has acted for `dt`.
+// A step is `kick`, then any contact, then `drift`. Together they are Kirchhoff's form of the Coriolis,
+// centripetal and Munk terms, taken about the centre of gravity. Turning the momentum exactly keeps a
+// spinning body from gaining speed, as it would under C(v) v, and taking the Munk moment before the kick
+// keeps a steady turn exact.
+
+/// The water-relative velocity once `wrench` and the Munk moment have acted for `dt`.
 template <class T>
-Vec6<T> kick(const Inertia<T>& inertia, const Flow<T>& flow, const Vec6<T>& wrench, double dt) {
+Vec6<T> kick(const Inertia<T>& inertia, const Flow<T>& flow, Vec6<T> wrench, double dt) {
+  wrench.angular += cross((inertia.matrix * flow.relative).linear, flow.relative.at(inertia.cg));
   return flow.relative + T(dt) * (inertia.inverse * wrench);
 }
 
-/// The second half: coasting at that velocity for `dt`.
-///
-/// Carrying the momentum of body and water unchanged into the moved frame is Kirchhoff's form of the
-/// Coriolis, centripetal and Munk terms. It conserves momentum exactly, where evaluating C(v) v would speed
-/// up a spinning body.
+/// Moves the body on by `dt`, carrying the momentum of body and water into the turned frame.
 template <class T>
 void drift(BodyState<T>& state, const Inertia<T>& inertia, const Flow<T>& flow, const Vec6<T>& relative,
            double dt) {
-  const Vec3<T> travel = T(dt) * relative.linear;
   const Quat<T> turn = smallRotation(T(dt) * relative.angular);
   const Mat3<T> turned = turn.matrix();
   const Vec6<T> before = inertia.matrix * relative;
-  const Vec6<T> after{turned.undo(before.linear), turned.undo(before.angular - cross(travel, before.linear))};
+  Vec6<T> after = forceAt(turned.undo(before.linear), inertia.cg);
+  after.angular += turned.undo(before.angular - cross(inertia.cg, before.linear));
 
-  state.position += flow.rotation * travel + T(dt) * flow.current;
   state.attitude = (state.attitude * turn).normalised();
   state.velocity = relative + inertia.inverse * (after - before);
   state.velocity.linear += turned.undo(flow.rotation.undo(flow.current));
+  // The centre of gravity moves in a straight line, and the origin swings round it.
+  state.position +=
+      flow.rotation * (inertia.cg + turned * (T(dt) * state.velocity.at(inertia.cg) - inertia.cg));
 }
 
 }  // namespace sfpy

@@ -15,6 +15,17 @@ void Mesh::scale(double factor) {
   for (Vector& p : positions) p = factor * p;
 }
 
+void Mesh::dropFlatFaces() {
+  const auto single = [](const Vector& p) {
+    return Vector{static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z)};
+  };
+  const auto flat = [&](const Face& face) {
+    const Triangle t = triangle(face);
+    return norm(Triangle{single(t.a), single(t.b), single(t.c)}.areaNormal()) == 0;
+  };
+  faces.erase(std::remove_if(faces.begin(), faces.end(), flat), faces.end());
+}
+
 void Mesh::turnInsideOut() {
   for (Face& face : faces) std::swap(face[1], face[2]);
   for (Vector& n : normals) n = -n;

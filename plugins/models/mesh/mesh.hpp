@@ -25,6 +25,8 @@ struct Mesh {
   }
   Triangles triangles() const;
   void scale(double factor);
+  /// Removes faces that have no area in single precision, which give a shell a NaN inertia in Stonefish.
+  void dropFlatFaces();
   void turnInsideOut();
   /// Reverses each face whose three normals all oppose its winding, as Stonefish does on loading.
   void matchWindingToNormals();
