@@ -102,6 +102,7 @@ CLEAN = "time,BlueBoat/Port,BlueBoat/Starboard\n0,12.5,20\n0.25,-7.5,8\n"
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         ("Lake trial 3\nDate,2024-05-01\n\n" + CLEAN + ",,\n").encode(),
         gzip.compress(CLEAN.encode()),
+        b"TIME,BLUEBOAT/PORT,starboard,Remarks\n0,12.5,20,go\n0.25,-7.5,8,\n",
         b",Time [ms],Starboard (N),Port (N)\n0,0,20,12.5\n1,250,8,-7.5",
         b'time, "Port", "Starboard"\ns,N,N\n# ahead\n0, "12,5", 20\n"0,25", "-7,5", 8\n',
     ],
@@ -130,6 +131,7 @@ def test_commands_as_people_save_them(cli, tmp_path, content):
     [
         ("time,BlueBoat/Prot\n0,1\n", ':1: unknown actuator "BlueBoat/Prot". Did you mean "BlueBoat/Port"?'),
         ("time,Port\n0,1\n1,full\n", ':3: "full" in the column Port is not a number'),
+        ("time,Port\n#REF!,1\n1,1\n", ':2: "#REF!" in the column time'),
         ("time,Port\n1,1\n0,1\n", ":3: this row is earlier"),
         ("time,Port\n0,1\n1,2,5\n", ":3: this row has 3 cells"),
         ("time,Port\n0,inf\n", ":2: the command of Port is not finite"),

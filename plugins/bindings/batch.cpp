@@ -45,7 +45,7 @@ struct SharedBatch : Batch {
 void bindBatch(py::module_& module) {
   using B = SharedBatch;
   py::class_<B>(module, "Batch")
-      .def(py::init<std::shared_ptr<Model>, size_t, uint64_t, size_t, bool>(), ReleaseGil())
+      .def(py::init<std::shared_ptr<Model>, size_t, uint64_t, size_t>(), ReleaseGil())
       .def("layout", [](const B& b) { return describe(b.layout()); })
       .def("vectorised", [](const B& b) { return b.vectorised(); })
       .def("parameters",

@@ -46,11 +46,11 @@ void writeState(const State& state, double* row) {
 
 }  // namespace
 
-Batch::Batch(std::shared_ptr<const Model> model, size_t size, uint64_t seed, size_t threads, bool vectorise)
+Batch::Batch(std::shared_ptr<const Model> model, size_t size, uint64_t seed, size_t threads)
     : model_(std::move(model)),
       names_(listParameters(*model_)),
       parameters_(size, model_->defaults),
-      width_(vectorise && VesselGroup::covers(*model_) ? kLanes : 1),
+      width_(VesselGroup::covers(*model_) ? kLanes : 1),
       pool_(std::min(threads, (size + width_ - 1) / width_)) {
   for (size_t world = 0; world < size; world += width_) {
     if (vectorised())

@@ -30,8 +30,8 @@ class Batch {
  public:
   using Worlds = std::vector<size_t>;
 
-  /// Uses the vectorised path if the scenario allows it and `vectorise` is set.
-  Batch(std::shared_ptr<const Model> model, size_t size, uint64_t seed, size_t threads, bool vectorise);
+  /// Takes the vectorised path if the scenario allows it.
+  Batch(std::shared_ptr<const Model> model, size_t size, uint64_t seed, size_t threads);
 
   const Layout& layout() const { return model_->layout; }
   size_t size() const { return parameters_.size(); }

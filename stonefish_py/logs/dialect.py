@@ -35,7 +35,8 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "%", "//")) and not line.lstrip().startswith("#N/A")
+    """A spreadsheet's error value, such as #DIV/0!, is a cell and no comment."""
+    return re.match(r"\s*(#(?!N/A|[A-Z/0]+[!?]|#{3,}[,;\t])|%|//)", line) is not None
 
 
 def _is_data(cells: list[str]) -> bool:

@@ -15,7 +15,7 @@ StateLike = Mapping[str, ArrayLike] | ArrayLike
 
 
 class Names:
-    """Looks things up by full name, or without the robot's where that leaves only one."""
+    """Looks things up by full name, or ignoring case and the robot's name where that leaves only one."""
 
     def __init__(self, what: str, names: Sequence[str]) -> None:
         self._what, self.names = what, tuple(names)
@@ -23,7 +23,7 @@ class Names:
 
     def find(self, name: str) -> int | None:
         if name not in self._indices:
-            matches = [full for full in self.names if full.endswith(f"/{name}")]
+            matches = [full for full in self.names if f"/{full}".casefold().endswith(f"/{name}".casefold())]
             if len(matches) > 1:
                 raise InputError(f'the {self._what} "{name}" could be {" or ".join(matches)}.')
             if not matches:

@@ -59,7 +59,7 @@ class Batch(Worlds):
         model = build_model(loaded)
         if strict:
             loaded.notices.refuse()
-        self._batch = _core.Batch(model, self.size, self.seed, self.threads, True)
+        self._batch = _core.Batch(model, self.size, self.seed, self.threads)
         super().__init__(loaded, self._batch.layout())
         self.vectorised: bool = self._batch.vectorised()
         """Whether the scenario takes the fast path."""

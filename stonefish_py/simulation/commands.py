@@ -68,6 +68,14 @@ def read_commands(path: Path, simulation: Simulation) -> Commands:
             not column.title and column is table.columns[0]
         ):  # an unnamed first column is an index
             continue
+        if (
+            column.fault
+            and np.isnan(column.values).all()
+            and "/" not in column.title
+            and simulation._actuators.find(column.name) is None
+        ):
+            table.notices.append(f'{header}: the column "{column.title}" holds only text, and is ignored.')
+            continue
         name, target = _actuator_name(column, simulation, header)
         if target in taken:
             raise InputError(f'{header}: there are two columns for "{name}".')

@@ -6,7 +6,7 @@
 
 namespace sfpy {
 
-constexpr size_t kLanes = 4;
+constexpr size_t kLanes = 8;
 
 using Vector128 = double __attribute__((vector_size(16)));
 using Vector256 = double __attribute__((vector_size(32)));
