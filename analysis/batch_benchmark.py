@@ -10,6 +10,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -36,13 +37,22 @@ def batch_case(size: int, threads: int) -> Case:
     """One call from Python for every physics step, each with an array of commands."""
     batch = Batch("blueboat", size, threads=threads)
     commands = np.random.default_rng(0).uniform(-10, 20, (size, 2))
-    calls = 2_000_000 // size
+    calls = 500_000 // size
 
     def run() -> None:
         for _ in range(calls):
             batch.step(commands)
 
     return run, calls * size
+
+
+def unshared_case(size: int) -> Case:
+    """Two batches of half the size, each on its own thread in one long call: what two cores give with no
+    sharing.
+    """
+    halves = [Batch("blueboat", size // 2, threads=1) for _ in range(2)]
+    steps, pool = 500_000 // size, ThreadPoolExecutor(2)
+    return lambda: list(pool.map(lambda half: half.step([20, 10], steps), halves)), steps * size
 
 
 def measure(cases: dict[str, Case], rounds: int) -> dict[str, list[float]]:
@@ -62,18 +72,19 @@ def peak_megabytes() -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=61)
     rounds = parser.parse_args().rounds
     cases = {
         f"{size} boats, {threads} thread(s)": batch_case(size, threads)
         for size, threads in ((256, 1), (4096, 1), (4096, 2))
     }
     small, large, threaded = cases
+    cases["two unshared halves"] = unshared_case(4096)
     ratios = [(threaded, large)]
     with tempfile.TemporaryDirectory() as folder:
         if "stonefish" in available_engines():
             stock = stock_hull(Path(folder))
-            cases["stock Stonefish"] = (lambda: stock.step(steps=10_000), 10_000)
+            cases["stock Stonefish"] = (lambda: stock.step(steps=4000), 4000)
             ratios.insert(0, (small, "stock Stonefish"))
         else:
             print("Stonefish is not installed, so there is no baseline.")
@@ -84,9 +95,10 @@ def main() -> None:
         print(f"  {name:26}{statistics.median(values):14,.0f}")
     for top, bottom in ratios:
         each = np.divide(rates[top], rates[bottom])
-        print(f"{top} / {bottom}: {np.median(each):.2f} (from {each.min():.2f} to {each.max():.2f})")
+        low, middle, high = np.percentile(each, [25, 50, 75])
+        print(f"{top} / {bottom}: {middle:.2f} (quartiles {low:.2f} and {high:.2f})")
     before = peak_megabytes()
-    for _ in range(50):
+    for _ in range(200):
         cases[small][0]()
     print(f"Peak memory: {before:.1f} MB, and {peak_megabytes():.1f} MB after 100 million more boat steps")
 
