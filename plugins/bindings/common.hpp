@@ -41,5 +41,6 @@ py::class_<Session> bindSession(py::module_& module);
 void bindMesh(py::module_& module);
 void bindModel(py::module_& module);
 void bindBatch(py::module_& module);
+void bindSensors(py::module_& module);
 
 }  // namespace sfpy

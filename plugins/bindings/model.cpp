@@ -66,6 +66,10 @@ void bindModel(py::module_& module) {
                               const Array& link) { m.addActuator(name, toElement(node), toPose(link)); })
       .def("add_sensor", [](Model& m, Text name, py::handle node,
                             const Array& link) { m.addSensor(name, toElement(node), toPose(link)); })
+      .def("add_dipoles",
+           [](Model& m, py::handle node, const Array& link) { m.addDipoles(toElement(node), toPose(link)); })
+      .def("add_static_dipoles", [](Model& m, py::handle node,
+                                    const Array& pose) { m.addStaticDipoles(toElement(node), toPose(pose)); })
       .def("add_plane", [](Model& m, const Array& pose,
                            Text material) { m.addObstacle(std::make_unique<Plane>(toPose(pose)), material); })
       .def("add_triangles",

@@ -2,8 +2,9 @@
 
 namespace sfpy {
 
-Model::Model(const Element& environment, const Element& materialList, double rate)
-    : water(environment),
+Model::Model(const Element& surroundings, const Element& materialList, double rate)
+    : environment(surroundings),
+      water(environment),
       home{environment.child("ned").number("latitude"), environment.child("ned").number("longitude")},
       materials(materialList) {
   layout.rate = rate;
@@ -12,7 +13,7 @@ Model::Model(const Element& environment, const Element& materialList, double rat
 
 void Model::addVehicle(const std::string& name, const State& start, bool fixed, const MassProperties& rigid) {
   layout.bodies.push_back(name);
-  vehicles.push_back({start, fixed, {}, {}, {}});
+  vehicles.push_back({start, fixed, {}, {}, {}, {}, {}});
   defaults.vehicles.push_back({rigid, {}});
 }
 
@@ -33,6 +34,7 @@ void Model::addActuator(const std::string& name, const Element& actuator, const 
   layout.actuators.push_back(name);
   const std::string& type = actuator.text("type");
   const size_t vehicle = vehicles.size() - 1;
+  if (type == "linear_thruster" || type == "thruster") vehicles.back().rotors.push_back(actuators.size());
   if (type == "linear_thruster") {
     actuators.push_back({Actuator::Kind::kLinear, vehicle, defaults.thrusters.size()});
     defaults.thrusters.push_back(readLinearThruster(actuator, link));
@@ -45,8 +47,23 @@ void Model::addActuator(const std::string& name, const Element& actuator, const 
 }
 
 void Model::addSensor(const std::string& name, const Element& sensor, const Pose& link) {
-  sensors.push_back({vehicles.size() - 1, link * sensor.child("origin").pose(), readStockSensor(sensor)});
-  layout.sensors.push_back({name, columnsOf(sensor.text("type")), sensor.number("rate", 0)});
+  const double rate = sensor.number("rate", 0);
+  Sensor added{vehicles.size() - 1, link * sensor.child("origin").pose(), {}, {}};
+  if (SensorSetup::applies(sensor))
+    added.drifting = {sensor, environment, SamplePeriod(layout.rate, rate).seconds};
+  else
+    added.read = readStockSensor(sensor);
+  layout.sensors.push_back(
+      {name, added.drifting ? added.drifting->columns() : columnsOf(sensor.text("type")), rate});
+  sensors.push_back(std::move(added));
+}
+
+void Model::addDipoles(const Element& carrier, const Pose& link) {
+  for (const Dipole& dipole : readDipoles(carrier)) vehicles.back().dipoles.push_back(dipole.seenFrom(link));
+}
+
+void Model::addStaticDipoles(const Element& carrier, const Pose& pose) {
+  for (const Dipole& dipole : readDipoles(carrier)) dipoles.push_back(dipole.seenFrom(pose));
 }
 
 void Model::addObstacle(std::unique_ptr<Shape> shape, const std::string& material) {

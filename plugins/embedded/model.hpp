@@ -9,6 +9,7 @@
 #include "models/actuators/stock_actuator.hpp"
 #include "models/hydrodynamics/maneuvering.hpp"
 #include "models/hydrodynamics/wetted_surface.hpp"
+#include "models/sensors/drifting_sensor.hpp"
 
 namespace sfpy {
 
@@ -31,6 +32,8 @@ struct Model {
     std::optional<ManeuveringBody> maneuvering;
     std::vector<WettedSurface> surfaces;  ///< of the links that have no plugin element
     Collider collider;
+    std::vector<Dipole> dipoles;
+    std::vector<size_t> rotors;  ///< the actuators that have a propeller speed
   };
   struct Actuator {
     enum class Kind { kLinear, kStock, kInert };
@@ -40,10 +43,12 @@ struct Model {
   struct Sensor {
     size_t vehicle;
     Pose mount;
-    StockSensor read;
+    StockSensor read;  ///< unless it drifts
+    std::optional<SensorSetup> drifting;
   };
 
   Layout layout;
+  Element environment;
   Water water;
   LatLon home;
   Materials materials;
@@ -52,6 +57,7 @@ struct Model {
   std::vector<Actuator> actuators;
   std::vector<StockActuator> stockActuators;
   std::vector<Sensor> sensors;
+  std::vector<Dipole> dipoles;  ///< of structures
   Parameters defaults;
 
   Model(const Element& environment, const Element& materials, double rate);
@@ -65,9 +71,13 @@ struct Model {
   void addActuator(const std::string& name, const Element& actuator, const Pose& link);
   void addSensor(const std::string& name, const Element& sensor, const Pose& link);
 
+  void addDipoles(const Element& carrier, const Pose& link);
+
+  void addStaticDipoles(const Element& carrier, const Pose& pose);
   void addObstacle(std::unique_ptr<Shape> shape, const std::string& material);
 
-  /// Writes sample number `index` of a sensor, given its vehicle's state after and before the last step.
+  /// Writes sample number `index` of a stock sensor, given its vehicle's state after and before the last
+  /// step.
   void measure(size_t sensor, const State& now, const State& before, const Water& worldWater, uint64_t stream,
                uint64_t index, double time, double* row) const;
 };

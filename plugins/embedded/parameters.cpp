@@ -30,7 +30,8 @@ std::vector<NamedParameter> listParameters(const Model& model) {
                                                         {"lag", &T::lag},
                                                         {"advance_loss", &T::advanceLoss},
                                                         {"reverse_efficiency", &T::reverseEfficiency},
-                                                        {"gain", &T::gain}};
+                                                        {"gain", &T::gain},
+                                                        {"thrust_coeff", &T::thrustCoeff}};
   for (size_t i = 0; i < model.actuators.size(); ++i) {
     if (model.actuators[i].kind != Model::Actuator::Kind::kLinear) continue;
     for (const auto& field : fields)

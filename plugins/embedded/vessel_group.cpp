@@ -44,10 +44,31 @@ bool VesselGroup::covers(const Model& model) {
       [&](const Ground::Obstacle& obstacle) { return afloat && obstacle.shape->top() > clearance; });
 }
 
+class VesselGroup::LaneView : public WorldView {
+ public:
+  LaneView(const VesselGroup& group, size_t lane) : group_(group), lane_(lane), water_(group.model_.water) {
+    water_.current = getLane(group.vessel_.current, lane);
+  }
+
+  const Water& water() const override { return water_; }
+  State bodyState(size_t body) const override { return group_.state(lane_, body); }
+  double rotorSpeed(size_t actuator) const override {
+    const ThrusterLanes<double> thruster = getLane(group_.thrusters_[actuator], lane_);
+    return sfpy::rotorSpeed(thruster.spec, thruster.state);
+  }
+
+ private:
+  const VesselGroup& group_;
+  size_t lane_;
+  Water water_;
+};
+
 VesselGroup::VesselGroup(const Model& model)
     : model_(model), thrusters_(model.actuators.size()), samples_(model.sensors.size()) {
   for (const Layout::Sensor& sensor : model.layout.sensors)
     periods_.emplace_back(model.layout.rate, sensor.rate);
+  for (size_t i = 0; i < model.sensors.size(); ++i)
+    if (model.sensors[i].drifting) drifting_.push_back({i, {}, {}});
   for (size_t lane = 0; lane < kLanes; ++lane) {  // spare lanes are stepped too, so they get a real vessel
     setParameters(lane, model.defaults);
     reset(lane, 0, 0);
@@ -62,6 +83,23 @@ void VesselGroup::reset(size_t lane, uint64_t seed, uint64_t world) {
   vessel_.steps.set(lane, 0);
   for (ThrusterLanes<Pack>& thruster : thrusters_) setLane(thruster.state, lane, {});
   for (HeldSample<Pack>& held : samples_) setLane(held, lane, {1, 0, start, start});
+  for (Drifting& drifting : drifting_) {
+    drifting.running[lane] = model_.sensors[drifting.sensor].drifting->start(stream(lane, drifting.sensor));
+    drifting.rows[lane].resize(1 + model_.layout.sensors[drifting.sensor].columns.size());
+    sample(drifting, lane);
+  }
+}
+
+uint64_t VesselGroup::stream(size_t lane, size_t sensor) const {
+  return streamSeed(seeds_[lane], worlds_[lane], model_.layout.sensors[sensor].name);
+}
+
+void VesselGroup::sample(Drifting& drifting, size_t lane) {
+  const HeldSample<double> held = getLane(samples_[drifting.sensor], lane);
+  double* row = drifting.rows[lane].data();
+  row[0] = time(lane);
+  measureDrifting(model_, drifting.sensor, drifting.running[lane], LaneView(*this, lane), held.now,
+                  held.before, row + 1);
 }
 
 void VesselGroup::setParameters(size_t lane, const Parameters& parameters) {
@@ -77,19 +115,29 @@ void VesselGroup::command(size_t lane, const double* values) {
 }
 
 void VesselGroup::step(size_t count) {
+  if (drifting_.empty()) return advance(count);
+  for (; count > 0; --count) {
+    advance(1);
+    for (Drifting& drifting : drifting_)
+      for (size_t lane = 0; lane < kLanes; ++lane)
+        if (samples_[drifting.sensor].step.get(lane) == vessel_.steps.get(lane)) sample(drifting, lane);
+  }
+}
+
+void VesselGroup::advance(size_t count) {
   kernel()({&*model_.vehicles[0].maneuvering, &vessel_, thrusters_.data(), thrusters_.size(), samples_.data(),
             periods_.data(), samples_.size(), model_.layout.dt()},
            count);
 }
 
 void VesselGroup::reading(size_t lane, size_t sensor, double* row) const {
+  for (const Drifting& drifting : drifting_)
+    if (drifting.sensor == sensor)
+      return static_cast<void>(std::copy(drifting.rows[lane].begin(), drifting.rows[lane].end(), row));
   const HeldSample<double> held = getLane(samples_[sensor], lane);
-  Water water = model_.water;
-  water.current = getLane(vessel_.current, lane);
   row[0] = held.step / model_.layout.rate;
-  const uint64_t stream = streamSeed(seeds_[lane], worlds_[lane], model_.layout.sensors[sensor].name);
-  model_.measure(sensor, held.now, held.before, water, stream, static_cast<uint64_t>(held.count) - 1, row[0],
-                 row + 1);
+  model_.measure(sensor, held.now, held.before, LaneView(*this, lane).water(), stream(lane, sensor),
+                 static_cast<uint64_t>(held.count) - 1, row[0], row + 1);
 }
 
 void VesselGroup::actuator(size_t lane, size_t index, double* row) const {

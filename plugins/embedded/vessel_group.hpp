@@ -3,6 +3,7 @@
 #pragma once
 
 #include "embedded/batch.hpp"
+#include "embedded/sensing.hpp"
 #include "embedded/vessel_kernel.hpp"
 
 namespace sfpy {
@@ -29,7 +30,21 @@ class VesselGroup : public WorldGroup {
   void actuator(size_t lane, size_t index, double* row) const override;
 
  private:
+  class LaneView;
+  /// A sensor whose errors have memory cannot skip samples, so it runs as each one falls due, a lane at a
+  /// time.
+  struct Drifting {
+    size_t sensor;
+    DriftingSensor running[kLanes];
+    std::vector<double> rows[kLanes];
+  };
+
+  void advance(size_t count);
+  void sample(Drifting& drifting, size_t lane);
+  uint64_t stream(size_t lane, size_t sensor) const;
+
   const Model& model_;
+  std::vector<Drifting> drifting_;
   std::vector<ThrusterLanes<Pack>> thrusters_;
   std::vector<HeldSample<Pack>> samples_;
   std::vector<SamplePeriod> periods_;

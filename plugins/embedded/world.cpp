@@ -38,6 +38,9 @@ void World::reset(uint64_t seed, uint64_t world) {
   streams_.clear();
   for (const Layout::Sensor& sensor : layout().sensors)
     streams_.push_back(streamSeed(seed, world, sensor.name));
+  drifting_.resize(streams_.size());
+  for (size_t i = 0; i < drifting_.size(); ++i)
+    if (const auto& setup = model_->sensors[i].drifting) drifting_[i] = setup->start(streams_[i]);
 }
 
 void World::setState(size_t body, const State& state) {
@@ -57,8 +60,16 @@ double World::output(size_t actuator) const {
                                   : kNaN;
 }
 
+double World::rotorSpeed(size_t actuator) const {
+  const Model::Actuator& a = model_->actuators[actuator];
+  return a.kind == Kind::kLinear ? sfpy::rotorSpeed(parameters_.thrusters[a.index], thrusters_[a.index])
+                                 : stockActuators_[a.index].speed;
+}
+
 void World::measure(size_t sensor, uint64_t index, double time, double* row) {
   const Body& body = bodies_[model_->sensors[sensor].vehicle];
+  if (drifting_[sensor])
+    return measureDrifting(*model_, sensor, drifting_[sensor], *this, body.now, body.before, row);
   model_->measure(sensor, body.now, body.before, water_, streams_[sensor], index, time, row);
 }
 

@@ -1,11 +1,11 @@
 // The embedded engine: one world of rigid vehicles against static geometry.
 #pragma once
 
-#include "embedded/model.hpp"
+#include "embedded/sensing.hpp"
 
 namespace sfpy {
 
-class World : public Engine {
+class World : public Engine, private WorldView {
  public:
   explicit World(std::shared_ptr<const Model> model);
 
@@ -27,6 +27,10 @@ class World : public Engine {
     Inertia<double> inertia;
   };
 
+  const Water& water() const override { return water_; }
+  State bodyState(size_t body) const override { return state(body); }
+  double rotorSpeed(size_t actuator) const override;
+
   void advance(size_t vehicle, double dt);
   Wrench actuate(size_t vehicle, const Flow<double>& flow, double dt);
 
@@ -37,6 +41,7 @@ class World : public Engine {
   std::vector<LinearThrusterState<double>> thrusters_;
   std::vector<StockActuator::State> stockActuators_;
   std::vector<uint64_t> streams_;
+  std::vector<DriftingSensor> drifting_;  ///< empty for a stock sensor
   ContactSolver contact_;
 };
 

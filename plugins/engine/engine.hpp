@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "models/sensors/columns.hpp"
+#include "models/sensors/sample_period.hpp"
 
 namespace sfpy {
 
@@ -20,20 +21,6 @@ struct Layout {
   std::vector<std::string> notices;  ///< what the engine put right while building the world
 
   double dt() const { return 1 / rate; }
-};
-
-/// Says when a sensor samples: at the first step on or after each multiple of its period, so never drifting.
-struct SamplePeriod {
-  double steps;
-
-  SamplePeriod(double physicsRate, double sensorRate)
-      : steps(sensorRate > 0 ? std::max(physicsRate / sensorRate, 1.0) : 1) {}
-
-  /// Sample number `index` is due once the step count exceeds this.
-  template <class T>
-  T threshold(const T& index) const {
-    return index * steps - 1e-6;
-  }
 };
 
 /// In m/s or rad/s. Bullet clamps a robot's velocities to this, so reaching it is how a run blows up there.

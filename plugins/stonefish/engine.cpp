@@ -17,6 +17,7 @@ namespace {
 /// A stock sensor that is updated by hand, so that it keeps our schedule and draws from a stream of its own.
 struct Sensor {
   sf::ScalarSensor* stock;
+  PluginSensor* plugin;  ///< the same sensor, if it is one of ours
   SampleWriter write;
   std::mt19937 generator;
   double period;
@@ -48,10 +49,12 @@ class Parser : public WithPlugins<> {
       const Element element = toElement(*xml);
       const double rate = element.number("rate", 0);
       scalar->setEnabled(false);
+      auto* plugin = dynamic_cast<PluginSensor*>(sensor);
       sensors.push_back(
-          {scalar, sampleWriter(element), {}, SamplePeriod(layout_.rate, rate).steps * layout_.dt()});
-      layout_.sensors.push_back({prefix + "/" + element.text("name"),
-                                 columnsOf(element.text("type"), scalar->getNumOfChannels()), rate});
+          {scalar, plugin, sampleWriter(element), {}, SamplePeriod(layout_.rate, rate).seconds});
+      layout_.sensors.push_back(
+          {prefix + "/" + element.text("name"),
+           plugin ? plugin->columns() : columnsOf(element.text("type"), scalar->getNumOfChannels()), rate});
     }
     return sensor;
   }
@@ -126,8 +129,10 @@ class StonefishEngine : public Engine {
     if (!manager_->SolveICProblem())
       throw InputError("Stonefish could not place the joints at their initial positions");
     for (size_t i = 0; i < sensors_.size(); ++i) {
-      sensors_[i].generator = StockNoise::seeded(streamSeed(seed, world, layout_.sensors[i].name));
+      const uint64_t stream = streamSeed(seed, world, layout_.sensors[i].name);
+      sensors_[i].generator = StockNoise::seeded(stream);
       sensors_[i].withOwnStream([&] { sensors_[i].stock->Reset(); });
+      if (sensors_[i].plugin) sensors_[i].plugin->restart(stream);
     }
   }
 
@@ -168,7 +173,10 @@ class StonefishEngine : public Engine {
     Sensor& sensor = sensors_[index];
     // No time has passed at the first sample, but an encoder divides by it.
     sensor.withOwnStream([&] { sensor.stock->InternalUpdate(sample == 0 ? 1e-12 : sensor.period); });
-    sensor.write(sensor.stock->getLastSample().getData(), Row(row));
+    if (sensor.plugin)
+      std::copy(sensor.plugin->row().begin(), sensor.plugin->row().end(), row);
+    else
+      sensor.write(sensor.stock->getLastSample().getData(), Row(row));
   }
 
  private:

@@ -27,6 +27,8 @@ class LinearThrusterActuator : public sf::Push {
 
   //! The thrust delivered in the last step [N].
   double getThrust() const { return state_.thrust; }
+  //! The propeller's speed [rad/s].
+  double getOmega() const { return rotorSpeed(spec_, state_); }
 
  private:
   LinearThruster<double> spec_;

@@ -5,6 +5,8 @@
 
 #include <set>
 
+#include "models/maths/random.hpp"
+#include "models/sensors/sample_period.hpp"
 #include "stonefish/linear_thruster.hpp"
 #include "stonefish/solids.hpp"
 #include "stonefish/stock_noise.hpp"
@@ -20,6 +22,10 @@ void removeAddedMass(XMLElement& solid) {
   for (const char* tag : {"external_part", "internal_part"})
     for (XMLElement* part = solid.FirstChildElement(tag); part; part = part->NextSiblingElement(tag))
       removeAddedMass(*part);
+}
+
+std::string qualified(const std::string& prefix, const Element& device) {
+  return (prefix.empty() ? "" : prefix + "/") + device.text("name");
 }
 
 bool needsWindow(const XMLElement& element) {
@@ -59,13 +65,38 @@ void PluginSet::readRate(const XMLElement& solver) {
   manager_.setStepsPerSecond(steps);
 }
 
-void PluginSet::enableCurrents() {
+void PluginSet::readEnvironment(const XMLElement& environment) {
+  world_->environment = toElement(environment);
   if (manager_.getOcean()) manager_.getOcean()->EnableCurrents();
+}
+
+void PluginSet::readSceneryDipoles(const XMLElement& xml) {
+  if (!xml.FirstChildElement("dipole")) return;
+  const Element element = toElement(xml);
+  unsigned last = 0;
+  while (manager_.getEntity(last + 1)) ++last;
+  const auto* moving = dynamic_cast<const sf::MovingEntity*>(manager_.getEntity(last));
+  for (const Dipole& dipole : readDipoles(element))
+    world_->dipoles.push_back(
+        {moving ? dipole : dipole.seenFrom(element.child("world_transform").pose()), moving});
+}
+
+sf::Sensor* PluginSet::parseSensor(const XMLElement& xml, const std::string& prefix,
+                                   const std::function<sf::Sensor*()>& stock) {
+  const Element element = toElement(xml);
+  if (!SensorSetup::applies(element)) return stock();
+  if (element.text("type") != "magnetometer") delete stock();
+  const std::string name = qualified(prefix, element);
+  const SamplePeriod period(manager_.getStepsPerSecond(), element.number("rate", 0));
+  return makePluginSensor(name, element, period.seconds, streamSeed(seed_, 0, name), world_);
 }
 
 bool PluginSet::parseSolid(XMLElement& xml, sf::SolidEntity*& solid, const std::function<bool()>& parse) {
   const auto stock = [&] {
     if (!parse()) return false;
+    if (const std::string tag = xml.Name();
+        xml.FirstChildElement("dipole") && tag.find("_part") == std::string::npos)
+      for (const Dipole& dipole : readDipoles(toElement(xml))) world_->dipoles.push_back({dipole, solid});
     if (const char* what = mendNonFinite(*solid))
       notices_.push_back("Stonefish's own " + std::string(what) + " of " + solid->getName() +
                          " came out NaN, so an estimate is used.");
@@ -91,7 +122,7 @@ bool PluginSet::parseSolid(XMLElement& xml, sf::SolidEntity*& solid, const std::
 sf::Actuator* PluginSet::parseActuator(const XMLElement& xml, const std::string& prefix) {
   if (!xml.Attribute("type", "linear_thruster")) return nullptr;
   const Element element = toElement(xml);
-  return new LinearThrusterActuator((prefix.empty() ? "" : prefix + "/") + element.text("name"), element);
+  return new LinearThrusterActuator(qualified(prefix, element), element);
 }
 
 void PluginSet::finish() {

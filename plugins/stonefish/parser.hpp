@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "stonefish/force_hook.hpp"
+#include "stonefish/sensors.hpp"
 
 namespace sfpy {
 
@@ -18,7 +19,14 @@ class PluginSet {
   //! window.
   static void removeVisionDevices(tinyxml2::XMLNode& root, sf::Console& log);
   void readRate(const tinyxml2::XMLElement& solver);
-  void enableCurrents();
+  //! Keeps it for the sensors, and enables its currents.
+  void readEnvironment(const tinyxml2::XMLElement& environment);
+  //! Notes the <dipole> children of the static or animated body that was parsed last.
+  void readSceneryDipoles(const tinyxml2::XMLElement& element);
+  //! Runs `stock` too where it knows the type, so that a derived parser sets up its publishers, then replaces
+  //! its sensor.
+  sf::Sensor* parseSensor(const tinyxml2::XMLElement& element, const std::string& prefix,
+                          const std::function<sf::Sensor*()>& stock);
   //! Runs `stock`, which parses the solid, with the stock fluid model off if a plugin replaces it.
   bool parseSolid(tinyxml2::XMLElement& element, sf::SolidEntity*& solid, const std::function<bool()>& stock);
   //! Null if the element is not one of the plugins' actuators.
@@ -34,6 +42,7 @@ class PluginSet {
  private:
   sf::SimulationManager& manager_;
   uint64_t seed_;
+  std::shared_ptr<SensorWorld> world_ = std::make_shared<SensorWorld>();
   std::vector<ManeuveringLink> links_;
   std::vector<sf::SolidEntity*> replaced_;  //!< the solids whose stock fluid forces a plugin replaces
   ForceHook* hook_ = nullptr;
@@ -66,6 +75,7 @@ class WithPlugins : public Base {
 
  protected:
   using Base::ParseActuator;
+  using Base::ParseSensor;
 
   bool PreProcess(tinyxml2::XMLNode* root, const std::map<std::string, std::string>& args) override {
     if (!this->isGraphicalSim()) PluginSet::removeVisionDevices(*root, this->log);
@@ -79,8 +89,25 @@ class WithPlugins : public Base {
 
   bool ParseEnvironment(tinyxml2::XMLElement* element) override {
     if (!Base::ParseEnvironment(element)) return false;
-    plugins_->enableCurrents();
+    plugins_->readEnvironment(*element);
     return true;
+  }
+
+  bool ParseStatic(tinyxml2::XMLElement* element) override {
+    if (!Base::ParseStatic(element)) return false;
+    plugins_->readSceneryDipoles(*element);
+    return true;
+  }
+
+  bool ParseAnimated(tinyxml2::XMLElement* element) override {
+    if (!Base::ParseAnimated(element)) return false;
+    plugins_->readSceneryDipoles(*element);
+    return true;
+  }
+
+  sf::Sensor* ParseSensor(tinyxml2::XMLElement* element, const std::string& namePrefix) override {
+    return plugins_->parseSensor(*element, namePrefix,
+                                 [&] { return Base::ParseSensor(element, namePrefix); });
   }
 
   bool ParseSolid(tinyxml2::XMLElement* element, sf::SolidEntity*& solid, std::string ns,

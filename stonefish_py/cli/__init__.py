@@ -9,16 +9,24 @@ import sys
 from collections.abc import Sequence
 
 from stonefish_py import __version__
-from stonefish_py.cli import check, export, info, run
+from stonefish_py.cli import allan, check, drift, export, heading, info, run
 from stonefish_py.cli.common import say
 from stonefish_py.errors import InputError, SimulationError
 
-_COMMANDS = {"info": info, "check": check, "run": run, "export": export}
+_COMMANDS = {
+    "info": info,
+    "check": check,
+    "run": run,
+    "export": export,
+    "allan": allan,
+    "drift": drift,
+    "heading": heading,
+}
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="stonefish-py", description="Check, run and export Stonefish scenarios."
+        prog="stonefish-py", description="Run Stonefish scenarios, and analyse real or simulated sensor logs."
     )
     parser.add_argument("--version", action="version", version=f"stonefish-py {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

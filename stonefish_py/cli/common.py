@@ -10,6 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from stonefish_py.files import Floats
 from stonefish_py.scenario.load import LoadOptions
 
 
@@ -73,6 +76,16 @@ def positive(text: str) -> float:
     if not 0 < value < 1e12:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number above zero")
     return value
+
+
+def number_list(text: str) -> Floats:
+    try:
+        values = np.array(text.replace(",", " ").split(), dtype=float)
+    except ValueError:
+        values = np.empty(0)
+    if not len(values) or not np.isfinite(values).all():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list of numbers")
+    return values
 
 
 def _assignment(text: str) -> tuple[str, str]:

@@ -7,10 +7,12 @@ import re
 import warnings
 import zlib
 from array import array
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stonefish_py.errors import InputError
 from stonefish_py.files import Floats, guess_encoding, require_file
@@ -52,6 +54,11 @@ class Table:
     header_line: int = 0
     notices: list[str] = field(default_factory=list)
 
+    def select(self, rows: NDArray[np.bool_]) -> None:
+        self.lines = array("I", np.asarray(self.lines)[rows].tobytes())
+        for column in self.columns:
+            column.values = column.values[rows]
+
     def numbers(self, column: Column) -> Floats:
         """The values of a column that is needed, which must hold nothing but numbers and blanks."""
         if column.fault:
@@ -70,12 +77,12 @@ class Table:
 class _Rows:
     """Gathers rows a chunk at a time, so that memory holds little more than the numbers."""
 
-    def __init__(self, dialect: Dialect, file: str) -> None:
-        self.dialect = dialect
+    def __init__(self, dialect: Dialect, file: str, kept: list[int]) -> None:
+        self.dialect, self.kept = dialect, kept
         self.table = Table(
             file, [Column(name, np.empty(0)) for name in dialect.names], array("I"), dialect.header_line
         )
-        self.buffers = [array("d") for _ in dialect.names]
+        self.buffers = [array("d") for _ in kept]
 
     def add(self, lines: list[str], first: int) -> None:
         block = self._read_plain(lines)
@@ -83,8 +90,8 @@ class _Rows:
             self.table.lines.extend(range(first, first + len(lines)))
         else:
             rows = [row for at, line in enumerate(lines, first) if (row := self._read_row(line, at))]
-            block = np.array(rows).reshape(-1, len(self.buffers))
-        for buffer, values in zip(self.buffers, block.T, strict=True):
+            block = np.array(rows).reshape(-1, len(self.dialect.names))
+        for buffer, values in zip(self.buffers, block.T[self.kept], strict=True):
             buffer.frombytes(values.tobytes())
 
     def _read_plain(self, lines: list[str]) -> Floats | None:
@@ -102,7 +109,7 @@ class _Rows:
                 )
         except ValueError:
             return None
-        return block if block.shape == (len(lines), len(self.buffers)) else None
+        return block if block.shape == (len(lines), len(self.dialect.names)) else None
 
     def _read_row(self, line: str, at: int) -> list[float] | None:
         cells, columns = split(line, self.dialect.separator), self.table.columns
@@ -138,6 +145,7 @@ class _Rows:
         return np.nan
 
     def finish(self) -> Table:
+        self.table.columns = [self.table.columns[i] for i in self.kept]
         for column, buffer in zip(self.table.columns, self.buffers, strict=True):
             column.values = np.frombuffer(buffer)
         self.table.columns = [
@@ -159,12 +167,14 @@ def open_text(path: Path) -> io.TextIOWrapper:
     return io.TextIOWrapper(stream, encoding=encoding, errors="replace")
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, keep: Callable[[list[str]], list[int]] | None = None) -> Table:
+    """`keep` picks columns by their titles; the others then take no memory."""
     try:
         with open_text(path) as text:
             head = list(itertools.islice(text, _SNIFFED_LINES))
             dialect = sniff(head, str(path))
-            rows, at = _Rows(dialect, str(path)), dialect.first_row + 1
+            kept = keep(dialect.names) if keep else list(range(len(dialect.names)))
+            rows, at = _Rows(dialect, str(path), kept), dialect.first_row + 1
             lines = itertools.chain(head[dialect.first_row :], text)
             while chunk := list(itertools.islice(lines, _CHUNK_LINES)):
                 rows.add(chunk, at)

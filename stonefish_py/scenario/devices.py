@@ -7,6 +7,7 @@ import numpy as np
 from stonefish_py import _core
 from stonefish_py.errors import Notices, unknown
 from stonefish_py.scenario.assets import Assets
+from stonefish_py.scenario.drifting import drifts, prepare_drifting
 from stonefish_py.scenario.geometry import inverse, moved
 from stonefish_py.scenario.node import Node
 from stonefish_py.scenario.references import make_unique
@@ -25,6 +26,7 @@ class DeviceChecker:
     def __init__(self, root: Node, rate: float, assets: Assets, notices: Notices) -> None:
         self._rate, self._assets, self._notices = rate, assets, notices
         self._ocean = root.optional("environment").find("ocean")
+        self._environment = root.optional("environment")
         self._materials = root.optional("materials").all("material")
 
     def check(self, owner: Node) -> None:
@@ -72,6 +74,8 @@ class DeviceChecker:
         return None
 
     def _sensor(self, sensor: Node) -> None:
+        if drifts(sensor):
+            prepare_drifting(sensor, self._environment, self._notices)
         limits = sensor.optional("range")
         if sensor.number("rate", 0) > self._rate:
             self._notices.add(

@@ -29,6 +29,17 @@ def pose_of(node: Node | None) -> Floats:
     return transform(node.numbers("xyz"), yaw @ pitch @ roll)
 
 
+def xyz_rpy(pose: Floats) -> list[float]:
+    """The reverse of `pose_of`. At a pitch of 90 degrees, roll is zero."""
+    r, level = pose[:3, :3], np.hypot(pose[0, 0], pose[1, 0])
+    roll, yaw = (
+        np.arctan2([r[2, 1], r[1, 0]], [r[2, 2], r[0, 0]])
+        if level > 1e-9
+        else (0, np.arctan2(-r[0, 1], r[1, 1]))
+    )
+    return [float(value) + 0.0 for value in (*pose[:3, 3], roll, np.arctan2(-r[2, 0], level), yaw)]
+
+
 def inverse(pose: Floats) -> Floats:
     return transform(-pose[:3, :3].T @ pose[:3, 3], pose[:3, :3].T)
 

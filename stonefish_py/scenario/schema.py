@@ -73,6 +73,9 @@ _SURFACE = spec(
 _ON_LINK = spec("", {"link": _NAMED, "origin": _POSE, "world_transform": _POSE})
 _ON_JOINT = spec("", {"joint!": _NAMED, "origin": UNCHECKED})
 
+_DIPOLES = spec("", {"dipole*": spec("xyz!:vector moment!:vector")})
+_GEOMAGNETIC = spec("date:text field:vector", {"wmm": spec("field!:vector gradient!:list")})
+
 _FIELD = _LENIENT + spec(
     "",
     {"velocity!": _XYZ + _LENIENT},
@@ -93,7 +96,13 @@ _ATMOSPHERE = {
     "conditions": spec("temperature pressure humidity"),
 }
 _ENVIRONMENT = spec(
-    "", {"ned!": spec("latitude! longitude!"), "ocean": spec("", _OCEAN), "atmosphere": spec("", _ATMOSPHERE)}
+    "",
+    {
+        "geomagnetic": _GEOMAGNETIC,
+        "ned!": spec("latitude! longitude!"),
+        "ocean": spec("", _OCEAN),
+        "atmosphere": spec("", _ATMOSPHERE),
+    },
 )
 _SOLVER = spec(
     "",
@@ -129,9 +138,33 @@ VISION_SENSORS = (
 )
 _INERTIAL = "angular_velocity:triple linear_acceleration:triple"
 _SCANNER = _errors("distance", "distance_min distance_max") + spec("", {"specs!": spec("fov! steps!:count")})
+_TRIAD_TERMS = (
+    "white_noise random_walk markov_sigma markov_time bias bias_sigma scale_error "
+    "scale_sigma misalignment_sigma resolution range"
+)
+_TRIAD = spec(
+    " ".join(f"{term}:triple" for term in _TRIAD_TERMS.split()) + " misalignment:list",
+    {"markov*": spec("sigma!:triple time!:triple")},
+)
+_INERTIAL_TRIAD = _TRIAD + spec("temperature_coefficient:triple vibration_tone:triple vibration_noise:triple")
+_DRIFTING_IMU = spec(
+    "preset:text earth_rotation:flag",
+    {
+        "gyroscope": _INERTIAL_TRIAD,
+        "accelerometer": _INERTIAL_TRIAD,
+        "temperature": spec("reference time_constant times:list values:list"),
+        "vibration": spec("speed harmonics:list"),
+    },
+)
+_DRIFTING_DVL = spec(
+    "preset:text beam_noise water_noise range_noise resolution dropout scale_error:list scale_sigma "
+    "bias:triple bias_sigma:triple bias_random_walk:triple"
+)
 _LINK_SENSORS = {
+    "magnetometer": _DIPOLES + spec("", {"stochastic": _TRIAD, "soft_iron": spec("matrix!:list")}),
     "odometry": _errors("position velocity angle angular_velocity"),
-    "imu": _errors(f"{_INERTIAL} angle:triple yaw_drift", _INERTIAL),
+    "imu": _errors(f"{_INERTIAL} angle:triple yaw_drift", _INERTIAL)
+    + spec("", {"stochastic": _DRIFTING_IMU}),
     "gyro": _errors("angular_velocity:triple bias:triple", "angular_velocity:triple"),
     "accelerometer": _errors("linear_acceleration:triple", "linear_acceleration:triple"),
     "compass": _errors("heading"),
@@ -145,6 +178,7 @@ _LINK_SENSORS = {
         "",
         {
             "specs": spec("beam_angle beam_positive_z:flag"),
+            "stochastic": _DRIFTING_DVL,
             "water_layer": spec("minimum_layer_size boundary_near boundary_far"),
         },
     ),
@@ -212,7 +246,7 @@ _LINK_ACTUATORS = {
     "vbs": {"volume!": spec("initial!", {"mesh!*": spec("filename!:text")})},
     "suction_cup": {},
     "linear_thruster": {
-        "specs": spec("min_thrust max_thrust deadband lag advance_loss reverse_efficiency gain")
+        "specs": spec("min_thrust max_thrust deadband lag advance_loss reverse_efficiency gain thrust_coeff")
     },
 }
 _SERVO = {
@@ -285,7 +319,7 @@ _PART = _SOLID + spec("always_visible:flag", {"compound_transform!": _POSE})
 _SOLID.types["compound"] = _PART.types["compound"] = spec(
     "", {"external_part!*": _PART, "internal_part*": _PART}
 )
-_LINK = _SOLID + spec("", {"contact": spec("stiffness damping")})
+_LINK = _SOLID + _DIPOLES + spec("", {"contact": spec("stiffness damping")})
 _COEFFICIENTS = spec("diagonal:list matrix:list")
 _BODY = _LINK + spec(
     "",
@@ -318,7 +352,8 @@ _TERRAIN = spec(
     {"height_map!": spec("filename!:text"), "dimensions!": spec("scalex!:positive scaley!:positive height!")},
 )
 _STATIC = (
-    _PLACED
+    _DIPOLES
+    + _PLACED
     + _SURFACE
     + spec(
         "name!:text",
@@ -331,7 +366,8 @@ _TRAJECTORY = spec(
     {"keypoint*": _POSE + spec("time")},
 )
 _ANIMATED = (
-    _DEVICES
+    _DIPOLES
+    + _DEVICES
     + _SURFACE
     + spec(
         "name!:text collisions:flag",

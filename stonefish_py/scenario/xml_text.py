@@ -70,13 +70,26 @@ def _tags(text: str, file: str) -> Iterator[tuple[Node, bool, bool]]:
 
 def read_scenario_xml(path: Path) -> Node:
     """The file's <scenario> element."""
+    return _parse(read_xml_text(path), str(path))
+
+
+def read_xml_text(path: Path) -> str:
     content = read_bytes(path, MAX_FILE_BYTES)
     text = re.sub(r"\r\n?", "\n", content.decode(guess_encoding(content), errors="replace"))
     if "\0" in text.rstrip("\0"):
         raise InputError(f"{path}:1: not XML: the file is binary.")
+    return text
+
+
+def parse_elements(text: str, source: str) -> list[Node]:
+    """Loose elements, such as the children of a sensor."""
+    return _parse(f"<scenario>{text}</scenario>", source).children
+
+
+def _parse(text: str, path: str) -> Node:
     document = Node("")
     stack = [document]
-    for count, (node, opens, closes) in enumerate(_tags(text, str(path))):
+    for count, (node, opens, closes) in enumerate(_tags(text, path)):
         if opens:
             stack[-1].children.append(node)
             stack.append(node)

@@ -8,7 +8,7 @@ import numpy as np
 from stonefish_py.errors import InputError, unknown
 from stonefish_py.files import Floats
 from stonefish_py.logs.table import Column, Table, read_table
-from stonefish_py.logs.units import SECONDS
+from stonefish_py.logs.units import SECONDS, factor
 from stonefish_py.simulation.simulation import Simulation
 
 
@@ -27,9 +27,9 @@ NO_COMMANDS = Commands(np.empty(0), {}, [])
 
 
 def _times(table: Table, column: Column, header: str) -> Floats:
-    if (unit := column.unit.lower() or "s") not in SECONDS:
+    if not (size := factor(column.unit or "s", "s")):
         raise InputError(f"{header}: {unknown('unit of time', column.unit, SECONDS)}")
-    times = table.numbers(column) * SECONDS[unit]
+    times = table.numbers(column) * size
     if column.dated and times[0] > 1e8:
         times = times - times[0]  # dates count from the first row
     for wrong, cause in (

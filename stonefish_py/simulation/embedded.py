@@ -5,19 +5,20 @@ import numpy as np
 from stonefish_py import _core
 from stonefish_py.errors import Notices
 from stonefish_py.scenario.devices import needs_window
-from stonefish_py.scenario.geometry import moved
+from stonefish_py.scenario.geometry import moved, pose_of
 from stonefish_py.scenario.load import Scenario
 from stonefish_py.scenario.solids import combine
 from stonefish_py.scenario.statics import Static
 from stonefish_py.scenario.vehicles import Vehicle
 
-_SENSORS = ("odometry", "imu", "gyro", "accelerometer", "compass", "gps", "pressure", "dvl")
+_SENSORS = ("odometry", "imu", "gyro", "accelerometer", "compass", "gps", "pressure", "dvl", "magnetometer")
 _ACTUATORS = ("thruster", "simple_thruster", "push", "linear_thruster")
 
 
 def _add_static(model: _core.Model, static: Static, notices: Notices) -> None:
     node = static.node
     material, dimensions = node.optional("material").name, node.optional("dimensions")
+    model.add_static_dipoles(node, pose_of(node.find("world_transform")))
     if static.terrain is not None:
         model.add_heightfield(
             static.pose, static.terrain, dimensions.number("scalex"), dimensions.number("scaley"), material
@@ -39,6 +40,8 @@ def _add_body(model: _core.Model, vehicle: Vehicle, notices: Notices) -> None:
     if not vehicle.fixed and np.linalg.eigvalsh(whole.inertia).min() <= 0:
         raise vehicle.node.error("needs an inertia above zero about every axis.")
     model.add_vehicle(vehicle.name, vehicle.start, vehicle.fixed, whole.mass, whole.cg, whole.inertia)
+    for link in vehicle.links:
+        model.add_dipoles(link.node, link.pose)
     for part in (part for part in whole.parts if part.external):
         if vehicle.fixed:
             model.add_triangles(moved(vehicle.start, part.triangles), part.material)

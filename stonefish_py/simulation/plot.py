@@ -16,6 +16,7 @@ _PANELS = {
     "gyro": [("[rad/s]", "gyro_x gyro_y gyro_z")],
     "accelerometer": [("[m/s\N{SUPERSCRIPT TWO}]", "accel_x accel_y accel_z")],
     "dvl": [("velocity [m/s]", "vx vy vz"), ("altitude [m]", "altitude")],
+    "magnetometer": [("[T]", "mag_x mag_y mag_z")],
     "gps": [("[m]", "north east")],
     "pressure": [("[Pa]", "pressure")],
     "compass": [("[rad]", "heading")],

@@ -11,6 +11,7 @@ import numpy as np
 
 from stonefish_py._core import STATE_COLUMNS
 from stonefish_py.files import FileNames, Floats, claim_folder, write_json
+from stonefish_py.scenario.geometry import pose_of, xyz_rpy
 from stonefish_py.simulation.base import ACTUATOR_COLUMNS
 from stonefish_py.simulation.simulation import Simulation
 
@@ -23,7 +24,8 @@ class TableWriter:
     """A CSV file that only ever holds whole rows, and a thinned copy of bounded size for the plot."""
 
     def __init__(self, folder: Path, file: str, owner: str, name: str, kind: str, columns: list[str]) -> None:
-        self.file, self.owner, self.name, self.kind, self.columns = file, owner, name, kind, columns
+        self.owner, self.name, self.kind, self.columns = owner, name, kind, columns
+        self.entry: dict[str, object] = {"file": file, "body": owner, "name": name, "type": kind}
         self.preview: Floats = np.empty((0, len(columns)))
         self._path, self._rows, self._stride = folder / file, 0, 1
         header = io.StringIO()
@@ -89,11 +91,16 @@ class RunFolder:
                 self._actuators.append((self._add(robot, "actuators", "actuators", columns), picked))
         self._width = 1 + 2 * len(simulation.actuators)
         self._sensors = []
+        vehicles = {vehicle.name: vehicle for vehicle in simulation._scenario.vehicles}
         for name in simulation.sensors:
             owner, node = devices["sensor", name]
             self._sensors.append(
                 self._add(owner, node.name, node.type, list(simulation.sensor(name).columns[1:]))
             )
+            if owner in vehicles and not node.find("joint"):
+                self._sensors[-1].entry["mount"] = xyz_rpy(
+                    vehicles[owner].link_of(node).pose @ pose_of(node.find("origin"))
+                )
 
         self.manifest: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
@@ -102,9 +109,7 @@ class RunFolder:
             "finished": False,
             "settings": settings,
             "notices": list(simulation.notices),
-            "tables": [
-                {"file": t.file, "body": t.owner, "name": t.name, "type": t.kind} for t in self.tables
-            ],
+            "tables": [table.entry for table in self.tables],
         }
 
     def _add(self, owner: str, name: str, kind: str, columns: list[str]) -> TableWriter:

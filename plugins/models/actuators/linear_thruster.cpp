@@ -13,7 +13,8 @@ LinearThruster<double> readLinearThruster(const Element& actuator, const Pose& l
                                         specs.number("lag", 0),
                                         specs.number("advance_loss", 0),
                                         specs.number("reverse_efficiency", 1),
-                                        specs.number("gain", 1)};
+                                        specs.number("gain", 1),
+                                        specs.number("thrust_coeff", 4e-4)};
   try {
     validate(thruster);
   } catch (const InputError& error) {
@@ -25,6 +26,7 @@ LinearThruster<double> readLinearThruster(const Element& actuator, const Pose& l
 void validate(const LinearThruster<double>& t) {
   if (t.minThrust > 0 || t.maxThrust < 0)
     throw InputError("min_thrust must not be above zero, nor max_thrust below it");
+  if (t.thrustCoeff <= 0) throw InputError("thrust_coeff must be above zero");
   for (const auto& [name, value] : {std::pair{"deadband", t.deadband},
                                     {"lag", t.lag},
                                     {"advance_loss", t.advanceLoss},

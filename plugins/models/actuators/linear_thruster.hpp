@@ -11,6 +11,7 @@ template <class T>
 struct LinearThruster {
   Vec3<T> position, axis;  ///< in the body's frame
   T minThrust{}, maxThrust{}, deadband{}, lag{}, advanceLoss{}, reverseEfficiency{}, gain{};
+  T thrustCoeff{};  ///< bollard thrust over the square of the propeller's speed
 };
 
 template <class T>
@@ -25,6 +26,11 @@ LinearThruster<double> readLinearThruster(const Element& actuator, const Pose& l
 
 /// Throws `InputError` for values that have no physical meaning.
 void validate(const LinearThruster<double>& thruster);
+
+/// In rad/s. It moves nothing, but an IMU feels it as vibration.
+inline double rotorSpeed(const LinearThruster<double>& spec, const LinearThrusterState<double>& state) {
+  return std::sqrt(std::abs(state.active) / spec.thrustCoeff);
+}
 
 /// Advances the lag and returns the wrench. `relative` is the body's velocity through the water.
 template <class T>

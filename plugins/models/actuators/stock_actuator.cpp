@@ -1,15 +1,11 @@
 #include "models/actuators/stock_actuator.hpp"
 
+#include "models/maths/interpolate.hpp"
+
 namespace sfpy {
 namespace {
 
 double signedSquare(double x) { return x * std::abs(x); }
-
-double interpolate(const std::vector<double>& xs, const std::vector<double>& ys, double x) {
-  const auto i = static_cast<size_t>(std::lower_bound(xs.begin(), xs.end(), x) - xs.begin());
-  if (i == 0 || i == xs.size()) return i == 0 ? ys.front() : ys.back();
-  return ys[i - 1] + (ys[i] - ys[i - 1]) * (x - xs[i - 1]) / (xs[i] - xs[i - 1]);
-}
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 // Seeded noise that is the same on every platform.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <string_view>
@@ -32,28 +33,19 @@ class Random {
   /// In [0, 1).
   double uniform() { return static_cast<double>(scramble(state_ += kGoldenGamma) >> 11) * 0x1p-53; }
 
-  /// Standard normal, by Marsaglia's polar method.
+  /// Standard normal, by the ziggurat method.
   double normal() {
-    if (hasSpare_) {
-      hasSpare_ = false;
-      return spare_;
-    }
-    double a, b, s;
-    do {
-      a = 2 * uniform() - 1;
-      b = 2 * uniform() - 1;
-      s = a * a + b * b;
-    } while (s >= 1 || s == 0);
-    const double scale = std::sqrt(-2 * std::log(s) / s);
-    spare_ = b * scale;
-    hasSpare_ = true;
-    return a * scale;
+    const uint64_t bits = scramble(state_ += kGoldenGamma);
+    const size_t layer = bits & 0xff;
+    const double x = static_cast<double>(static_cast<int64_t>(bits) >> 11) * 0x1p-52 * kLayerEdges[layer];
+    return std::abs(x) < kLayerEdges[layer + 1] ? x : normalBeyondCore(layer, x);
   }
 
  private:
+  static const std::array<double, 257> kLayerEdges;
+  double normalBeyondCore(size_t layer, double x);
+
   uint64_t state_;
-  double spare_ = 0;
-  bool hasSpare_ = false;
 };
 
 }  // namespace sfpy

@@ -7,6 +7,7 @@ Water::Water(const Element& environment) {
   if (!ocean) return;
   present = true;
   density = ocean->optional("water").number("density", 1000);
+  temperature = ocean->optional("water").number("temperature", temperature);
   for (const Element& field : ocean->children) {
     if (field.tag != "current") continue;
     const Vector v = field.child("velocity").vector("xyz");

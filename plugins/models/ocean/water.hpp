@@ -17,7 +17,8 @@ struct Water {
 
   bool present = false;
   double density = 0;
-  Vector current;  ///< the sum of the uniform currents
+  double temperature = 15;  ///< degrees Celsius
+  Vector current;           ///< the sum of the uniform currents
   std::vector<Jet> jets;
 
   Water() = default;

@@ -10,6 +10,11 @@ Columns columnsOf(const std::string& type, size_t beams) {
       {"gyro", "gyro_x gyro_y gyro_z"},
       {"accelerometer", "accel_x accel_y accel_z"},
       {"compass", "heading"},
+      {"magnetometer", "mag_x mag_y mag_z"},
+      {"drifting imu",
+       "gyro_bias_x gyro_bias_y gyro_bias_z accel_bias_x accel_bias_y accel_bias_z temperature"},
+      {"drifting dvl",
+       "range1 range2 range3 range4 valid1 valid2 valid3 valid4 error_velocity bias_x bias_y bias_z"},
       {"gps", "latitude longitude north east valid"},
       {"pressure", "pressure"},
       {"dvl", "vx vy vz altitude beam1 beam2 beam3 beam4 valid water_vx water_vy water_vz"},
@@ -34,16 +39,6 @@ State stateFromRow(const double* r) {
   return {{r[0], r[1], r[2]}, fromEuler({r[3], r[4], r[5]}), {{r[6], r[7], r[8]}, {r[9], r[10], r[11]}}};
 }
 
-DvlBeams::DvlBeams(const Element& sensor)
-    : tilt(sensor.optional("specs").number("beam_angle", 30) * kPi / 180) {
-  const double sign = sensor.optional("specs").flag("beam_positive_z", false) ? 1 : -1;
-  for (size_t i = 0; i < 4; ++i) {
-    const double azimuth = kPi / 4 + static_cast<double>(i) * kPi / 2;
-    direction[i] =
-        sign * Vector{std::sin(tilt) * std::cos(azimuth), std::sin(tilt) * std::sin(azimuth), std::cos(tilt)};
-  }
-}
-
 void writeOdometry(Row row, const State& state) {
   const double sign = state.attitude.w < 0 ? -1 : 1;
   row << state << sign * state.attitude.v << sign * state.attitude.w;
@@ -54,7 +49,7 @@ void writeGps(Row row, bool fix, double latitude, double longitude, double north
   row << fix;
 }
 
-void writeDvl(Row row, const DvlBeams& beams, bool bottomLock, const Vector& velocity, double altitude,
+void writeDvl(Row row, const DvlGeometry& beams, bool bottomLock, const Vector& velocity, double altitude,
               bool waterLock, const Vector& water) {
   const Vector unknown{kNaN, kNaN, kNaN}, bottom = bottomLock ? velocity : unknown;
   row << bottom << (bottomLock ? altitude : kNaN);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "models/dynamics/rigid_body.hpp"
+#include "models/sensors/dvl_geometry.hpp"
 
 namespace sfpy {
 
 using Columns = std::vector<std::string>;
 
-/// For "truth" or any scalar sensor type. A multibeam has `beams` columns.
+/// For "truth" or any scalar sensor type; "drifting TYPE" gives those that <stochastic> adds. A multibeam has
+/// `beams` columns.
 Columns columnsOf(const std::string& type, size_t beams = 0);
 
 constexpr size_t kStateColumns = 12;
@@ -33,19 +35,11 @@ class Row {
 /// The reverse of writing a state.
 State stateFromRow(const double* row);
 
-/// The directions of a DVL's four beams in its own frame, at azimuths of 45, 135, 225 and 315 degrees.
-struct DvlBeams {
-  Vector direction[4];
-  double tilt;
-
-  explicit DvlBeams(const Element& sensor);
-};
-
 void writeOdometry(Row row, const State& state);
 /// Without a fix, the position is NaN.
 void writeGps(Row row, bool fix, double latitude, double longitude, double north, double east);
 /// Without bottom or water lock, the values that depend on it are NaN and never zero.
-void writeDvl(Row row, const DvlBeams& beams, bool bottomLock, const Vector& velocity, double altitude,
+void writeDvl(Row row, const DvlGeometry& beams, bool bottomLock, const Vector& velocity, double altitude,
               bool waterLock, const Vector& water);
 
 }  // namespace sfpy

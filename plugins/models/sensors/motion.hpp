@@ -12,9 +12,10 @@ struct Motion {
 
   Motion() = default;
   /// Acceleration is the change of velocity over the last step, as in Stonefish.
-  Motion(const State& now, const State& before, double dt) : pose(poseOf(now)), velocity(inWorld(now)) {
-    acceleration = (1 / dt) * (velocity - inWorld(before));
-  }
+  Motion(const State& now, const State& before, double dt)
+      : pose(poseOf(now)),
+        velocity(inWorld(pose.rotation, now.velocity)),
+        acceleration((1 / dt) * (velocity - inWorld(before.attitude.matrix(), before.velocity))) {}
 
   /// The motion of a frame that is fixed in this one.
   Motion at(const Pose& mount) const {
@@ -31,9 +32,8 @@ struct Motion {
   Vector specificForce() const { return local(acceleration.linear - Vector{0, 0, kGravity}); }
 
  private:
-  static Twist inWorld(const State& state) {
-    const Matrix rotation = state.attitude.matrix();
-    return {rotation * state.velocity.linear, rotation * state.velocity.angular};
+  static Twist inWorld(const Matrix& rotation, const Twist& own) {
+    return {rotation * own.linear, rotation * own.angular};
   }
 };
 

@@ -62,46 +62,39 @@ StockSensor gps(const Element& sensor) {
 class Dvl {
  public:
   explicit Dvl(const Element& sensor) : beams_(sensor), bottom_(sensor, "velocity"), water_(bottom_) {
-    const Element &range = sensor.optional("range"), &noise = sensor.optional("noise"),
-                  &layer = sensor.optional("water_layer");
-    nearest_ = range.number("altitude_min", 0);
-    farthest_ = range.number("altitude_max", 1000);
+    const Element& noise = sensor.optional("noise");
     altitudeSigma_ = noise.number("altitude", 0);
     bottomShare_ = noise.number("velocity_percent", 0) / 100;
     waterShare_ = noise.number("water_velocity_percent", 0) / 100;
     water_.sigma = noise.vector("water_velocity", 0);
-    layerSize_ = layer.number("minimum_layer_size", 0);
-    layerNear_ = std::max(layer.number("boundary_near", 0), nearest_);
-    layerFar_ = std::max(layer.number("boundary_far", 0), layerNear_ + layerSize_);
   }
 
   void operator()(const Motion& m, const Surroundings& around, Random& random, Row row) const {
     double shortest = kInfinity;
     for (const Vector& beam : beams_.direction) {
       const Vector d = m.pose.rotation * beam;
-      shortest = std::min(shortest, nearest_ + around.ground.distance(m.pose.position + nearest_ * d, d,
-                                                                      farthest_ - nearest_));
+      shortest =
+          std::min(shortest, beams_.nearest + around.ground.distance(m.pose.position + beams_.nearest * d, d,
+                                                                     beams_.farthest - beams_.nearest));
     }
     const bool bottomLock = shortest < kInfinity;
-    const double altitude = bottomLock ? shortest * std::cos(beams_.tilt) : farthest_;
+    const double altitude = bottomLock ? shortest * std::cos(beams_.tilt) : beams_.farthest;
 
-    // The water layer ends at 80% of the altitude.
-    const double layerEnd = std::min(0.8 * altitude, layerFar_);
-    const bool waterLock = around.water.present && layerSize_ > 0 && 0.8 * altitude > layerNear_ + layerSize_;
-    const Vector middle =
-        m.pose * Vector{0, 0, std::copysign((layerNear_ + layerEnd) / 2, beams_.direction[0].z)};
+    const double layer = beams_.layerMiddle(altitude);
+    const bool waterLock = around.water.present && layer > 0;
+    const Vector middle = m.pose * Vector{0, 0, std::copysign(layer, beams_.direction[0].z)};
 
     const Vector velocity = bottom_(m.local(m.velocity.linear), random, bottomShare_);
     const Vector water =
         water_(m.local(around.water.velocity(middle) - m.velocity.linear), random, waterShare_);
-    writeDvl(row, beams_, bottomLock, velocity, sample(altitude, altitudeSigma_, random, nearest_, farthest_),
-             waterLock, water);
+    writeDvl(row, beams_, bottomLock, velocity,
+             sample(altitude, altitudeSigma_, random, beams_.nearest, beams_.farthest), waterLock, water);
   }
 
  private:
-  DvlBeams beams_;
+  DvlGeometry beams_;
   Triad bottom_, water_;
-  double nearest_, farthest_, altitudeSigma_, bottomShare_, waterShare_, layerSize_, layerNear_, layerFar_;
+  double altitudeSigma_, bottomShare_, waterShare_;
 };
 
 }  // namespace

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace sfpy {
+
+/// Linear between rising `xs`, and level beyond their ends.
+inline double interpolate(const std::vector<double>& xs, const std::vector<double>& ys, double x) {
+  const auto i = static_cast<size_t>(std::lower_bound(xs.begin(), xs.end(), x) - xs.begin());
+  if (i == 0 || i == xs.size()) return i == 0 ? ys.front() : ys.back();
+  return ys[i - 1] + (ys[i] - ys[i - 1]) * (x - xs[i - 1]) / (xs[i] - xs[i - 1]);
+}
+
+}  // namespace sfpy

@@ -1,0 +1,61 @@
+#include "models/sensors/triad_errors.hpp"
+
+namespace sfpy {
+
+Vector readSpread(const Element& element, const std::string& name) {
+  const Vector v = element.vector(name, 0);
+  element.require(std::min({v.x, v.y, v.z}) >= 0, name + " must not be negative");
+  return v;
+}
+
+TriadErrors::TriadErrors(const Element& element, double period, uint64_t seed, const Vector& limit)
+    : random_(seed),
+      white_(readSpread(element, "white_noise") / std::sqrt(period)),
+      walkStep_(std::sqrt(period) * readSpread(element, "random_walk")),
+      perDegree_(element.vector("temperature_coefficient", 0)),
+      resolution_(readSpread(element, "resolution")),
+      limit_(element.vector("range", kInfinity)) {
+  element.require(std::min({limit_.x, limit_.y, limit_.z}) > 0, "range must be above zero");
+  const Vector scale = element.vector("scale_error", 0) + draw(readSpread(element, "scale_sigma"), random_);
+  const Vector skew = readSpread(element, "misalignment_sigma");
+  const std::vector<double> fixed =
+      element.has("misalignment") ? element.numbers("misalignment", 6) : std::vector<double>(6);
+  for (size_t i = 0, next = 0; i < 3; ++i) {
+    limit_[i] = std::min(limit_[i], limit[i]);
+    const Vector drawn = draw(skew, random_);
+    for (size_t j = 0; j < 3; ++j) distortion_[i][j] = i == j ? 1 + scale[i] : fixed[next++] + drawn[j];
+  }
+  walk_ = element.vector("bias", 0) + draw(readSpread(element, "bias_sigma"), random_);
+  if (element.has("markov_sigma")) addMarkov(element, "markov_sigma", "markov_time", period);
+  for (const Element& child : element.children)
+    if (child.tag == "markov") addMarkov(child, "sigma", "time", period);
+}
+
+void TriadErrors::addMarkov(const Element& element, const char* sigmaName, const char* timeName,
+                            double period) {
+  const Vector sigma = readSpread(element, sigmaName), time = element.vector(timeName);
+  Markov process{draw(sigma, random_), {}, {}};
+  for (size_t i = 0; i < 3; ++i) {
+    element.require(time[i] > 0, std::string(timeName) + " must be above zero");
+    process.decay[i] = std::exp(-period / time[i]);
+    process.kick[i] = sigma[i] * std::sqrt(-std::expm1(-2 * period / time[i]));
+  }
+  markov_.push_back(process);
+}
+
+Vector TriadErrors::read(const Vector& truth, double warming) {
+  bias_ = walk_ + warming * perDegree_;
+  walk_ += draw(walkStep_, random_);
+  for (Markov& m : markov_) {
+    bias_ += m.value;
+    m.value =
+        Vector{m.decay.x * m.value.x, m.decay.y * m.value.y, m.decay.z * m.value.z} + draw(m.kick, random_);
+  }
+  const Vector v = distortion_ * truth + bias_ + draw(white_, random_);
+  const auto digitise = [&](size_t i) {
+    return std::clamp(quantise(v[i], resolution_[i]), -limit_[i], limit_[i]);
+  };
+  return {digitise(0), digitise(1), digitise(2)};
+}
+
+}  // namespace sfpy

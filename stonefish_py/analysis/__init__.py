@@ -1,0 +1,1 @@
+"""Analyses of sensor logs, real or simulated."""

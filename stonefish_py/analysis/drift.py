@@ -1,0 +1,157 @@
+"""Dead reckoning on a DVL: its error along one log, and its spread over many simulated runs."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.integrate import cumulative_trapezoid
+from scipy.spatial.transform import Rotation
+
+from stonefish_py.analysis.truth import Attitude, Track, shared_rows
+from stonefish_py.errors import InputError
+from stonefish_py.files import Floats
+from stonefish_py.logs.log import Log
+from stonefish_py.sensors import Dvl
+from stonefish_py.simulation.batch import usable_cores
+
+PERCENTILES = (5, 25, 50, 75, 95)
+_BAND_POINTS = 200
+_PINGS_AT_ONCE = 8192
+
+
+@dataclass(frozen=True)
+class Reckoning:
+    time: Floats
+    locked: Floats
+    """One or zero."""
+    position: Floats | None
+    """North and east. None if the DVL never had lock."""
+    truth: Floats | None
+
+    @property
+    def error(self) -> Floats | None:
+        return (
+            None
+            if self.position is None or self.truth is None
+            else np.linalg.norm(self.position - self.truth, axis=1)
+        )
+
+
+def _held(velocity: Floats) -> Floats:
+    """Without lock the last velocity holds, or before the first lock, the first. Zero would be a claim."""
+    locked = np.isfinite(velocity).all(axis=1)
+    return np.asarray(
+        velocity[np.maximum.accumulate(np.where(locked, np.arange(len(velocity)), locked.argmax()))]
+    )
+
+
+def dead_reckon(log: Log, track: Track | None, attitude: Attitude | None, mount: Floats) -> Reckoning:
+    """`mount` is the DVL's x, y, z, roll, pitch and yaw on the body that the truth describes."""
+    rows = shared_rows(log, track, attitude)
+    time, velocity = log.times()[rows], log.group("velocity")[rows]
+    if log.find("valid"):
+        velocity[~(log.values("valid")[rows] > 0)] = np.nan
+    locked = np.isfinite(velocity).all(axis=1)
+    truth = track.at(time) if track else None
+    if not locked.any():
+        log.notices.append(f"{log.path}: the DVL never has bottom lock, so there is no track.")
+        return Reckoning(time, np.where(locked, 1.0, 0.0), None, truth)
+    if not locked.all():
+        log.notices.append(
+            f"{log.path}: {np.count_nonzero(~locked)} ping(s) have no lock. The last good velocity is "
+            "held through them."
+        )
+    if attitude is None:
+        if track:
+            raise InputError(
+                f"{log.path}: comparing with the truth needs its attitude: a yaw, or a quaternion."
+            )
+        log.notices.append(
+            f"{log.path}: there is no attitude, so the track is in the sensor's own axes, as if it "
+            "never turned."
+        )
+    turn = attitude.at(time) if attitude else Rotation.identity(len(time))
+    travel = cumulative_trapezoid(
+        (turn * Rotation.from_euler("xyz", mount[3:])).apply(_held(velocity)), time, axis=0, initial=0
+    )
+    arm = turn.apply(mount[:3])
+    position = (travel - arm + arm[0])[:, :2] + (0 if truth is None else truth[0])
+    return Reckoning(time, np.where(locked, 1.0, 0.0), position, truth)
+
+
+def lock_statistics(log: Log, reckoning: Reckoning) -> dict[str, float]:
+    time, edges = reckoning.time, np.diff(np.concatenate([[1], reckoning.locked, [1]]))
+    lost, regained = np.flatnonzero(edges < 0), np.minimum(np.flatnonzero(edges > 0), len(time) - 1)
+    statistics = {
+        "pings": len(time),
+        "lock_fraction": float(reckoning.locked.mean()),
+        "outages": len(lost),
+        "longest_outage": float((time[regained] - time[lost]).max(initial=0)),
+    }
+    if log.has("beams"):
+        beams = log.group("beams")
+        count = np.isfinite(beams).sum(axis=1)
+        statistics["three_beam_fraction"] = float(np.mean(count == 3))
+        # Four beams measure three components, so this sum is noise alone, of one beam's size.
+        trusted = (count == 4) & np.isfinite(log.values("vx"))
+        if len(spare := beams[trusted] @ [0.5, -0.5, 0.5, -0.5]) > 1:
+            statistics["beam_noise"] = float(spare.std())
+    return statistics
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    time: Floats
+    errors: Floats
+    """Horizontal, with a row for each run."""
+
+
+def ensemble(
+    make: Callable[..., Dvl],
+    runs: int,
+    duration: float,
+    speed: float,
+    altitude: float,
+    progress: Callable[[float], object],
+) -> Ensemble:
+    """Runs due north at a steady speed with perfect heading, so all error is the DVL's. `make` takes the
+    run's index as `world`.
+    """
+    rate = make(world=0).rate
+    pings = round(duration * rate)
+    if not 1 <= pings <= 1e9:
+        raise InputError(
+            f"{duration:g} s at {rate:g} Hz is {pings:,} pings, but a run takes from 1 to a billion."
+        )
+    marks = np.unique(np.rint(np.linspace(1, pings, _BAND_POINTS)).astype(int))
+    state = np.array([0, 0, 0, 0, 0, 0, speed, 0, 0, 0, 0, 0])
+
+    def run(index: int) -> Floats:
+        dvl, errors, total, last = make(world=index), [], np.zeros(2), np.full((1, 2), np.nan)
+        for start in range(0, pings, _PINGS_AT_ONCE):
+            velocity = dvl.measure(state, min(_PINGS_AT_ONCE, pings - start), seabed=altitude)[:, 1:3]
+            if np.isnan(velocity[:, 0]).any():
+                velocity = _held(np.concatenate([last, velocity]))[1:]
+            if np.isnan(last := velocity[-1:]).any():
+                raise InputError(
+                    f"the DVL has no lock at {altitude:g} m and {speed:g} m/s. Change --altitude or --speed."
+                )
+            offset = total + np.cumsum(velocity - [speed, 0], axis=0) / rate
+            total = offset[-1]
+            errors.append(
+                np.linalg.norm(
+                    offset[marks[(marks > start) & (marks <= start + len(offset))] - start - 1], axis=1
+                )
+            )
+        return np.concatenate(errors)
+
+    rows = []
+    pool = ThreadPoolExecutor(usable_cores())
+    try:
+        for row in pool.map(run, range(runs)):
+            rows.append(row)
+            progress(len(rows))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return Ensemble(marks / rate, np.array(rows))

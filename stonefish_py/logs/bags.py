@@ -1,0 +1,111 @@
+"""One topic of a ROS 1 bag, a ROS 2 bag or an MCAP file, as a table of its messages' fields."""
+
+import dataclasses
+import operator
+from array import array
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stonefish_py.errors import InputError, unknown
+from stonefish_py.logs.table import Column, Table
+
+SUFFIXES = (".bag", ".mcap", ".db3")
+
+
+def is_bag(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES or (path / "metadata.yaml").is_file()
+
+
+def _fields(message: Any, prefix: str = "") -> Iterator[str]:
+    """The dotted paths of its numbers. Headers and arrays are left out."""
+    for field in dataclasses.fields(message):
+        value = getattr(message, field.name)
+        if field.name == "header" or field.name.isupper():
+            continue
+        if dataclasses.is_dataclass(value):
+            yield from _fields(value, f"{prefix}{field.name}.")
+        elif isinstance(value, int | float):
+            yield prefix + field.name
+
+
+def _choose(
+    fields: dict[str, list[str]], topic: str | None, suits: Callable[[list[str]], bool], path: Path
+) -> str:
+    if topic is not None:
+        if name := next((name for name in fields if name.lstrip("/") == topic.lstrip("/")), None):
+            return name
+        raise InputError(f"{path}: {unknown('topic', topic, fields)}")
+    fitting = [name for name, own in fields.items() if suits(own)] or [
+        name for name, own in fields.items() if own
+    ]
+    if len(fitting) != 1:
+        raise InputError(
+            f"{path}: choose a topic with --topic: {', '.join(fitting)}."
+            if fitting
+            else f"{path}: no topic holds numbers."
+        )
+    return fitting[0]
+
+
+def _read(
+    reader: Any,
+    path: Path,
+    topic: str | None,
+    suits: Callable[[list[str]], bool],
+    keep: Callable[[list[str]], list[int]],
+) -> Table:
+    fields = {}
+    for name, info in reader.topics.items():
+        if info.msgtype in reader.typestore.types:
+            for connection, _, raw in reader.messages(info.connections):
+                fields[name] = list(_fields(reader.deserialize(raw, connection.msgtype)))
+                break
+    name = _choose(fields, topic, suits, path)
+    if not fields[name]:
+        raise InputError(f"{path}: the topic {name} holds no single numbers.")
+    names = [fields[name][i] for i in keep(fields[name])]
+    getters, buffers = [operator.attrgetter(field) for field in names], [array("d") for _ in names]
+    stamps, arrivals = array("q"), array("q")
+    for connection, arrival, raw in reader.messages(reader.topics[name].connections):
+        message = reader.deserialize(raw, connection.msgtype)
+        stamp = message.header.stamp if hasattr(message, "header") else None
+        stamps.append(stamp.sec * 10**9 + stamp.nanosec if stamp else 0)
+        arrivals.append(arrival)
+        for getter, buffer in zip(getters, buffers, strict=True):
+            buffer.append(getter(message))
+    table = Table(f"{path} {name} message", [], array("I", range(1, len(stamps) + 1)))
+    if not any(stamps):
+        table.notices.append(
+            f"{path}: the messages of {name} have no stamps, so their times of recording are used."
+        )
+    time = np.frombuffer(stamps if any(stamps) else arrivals, dtype=np.int64) / 1e9
+    table.columns = [
+        Column("time [s]", time),
+        *(Column(field, np.frombuffer(b)) for field, b in zip(names, buffers, strict=True)),
+    ]
+    return table
+
+
+def read_bag(
+    path: Path, topic: str | None, suits: Callable[[list[str]], bool], keep: Callable[[list[str]], list[int]]
+) -> Table:
+    """With no `topic`, takes the only one whose fields `suits` accepts. `keep` picks the fields to read."""
+    try:
+        from rosbags.highlevel import AnyReader
+        from rosbags.typesys import Stores, get_typestore
+    except ImportError:
+        raise InputError(
+            f"{path}: reading bags needs an extra. In the stonefish-py folder, run: pip install '.[bags]'"
+        ) from None
+    if not path.exists():
+        raise InputError(f"{path}: no such file.")
+    try:
+        with AnyReader([path], default_typestore=get_typestore(Stores.LATEST)) as reader:
+            return _read(reader, path, topic, suits, keep)
+    except InputError:
+        raise
+    except Exception as error:  # a damaged bag fails in whichever decoder meets the damage
+        raise InputError(f"{path}: cannot be read as a bag: {error or type(error).__name__}") from None
