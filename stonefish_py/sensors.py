@@ -184,7 +184,7 @@ class Dvl(_Sensor):
         seabed: ArrayLike,
         current: ArrayLike = (0, 0, 0),
     ) -> Reading:
-        """Over a level seabed at the depth `seabed`, which like the current may differ from sample to sample."""
+        """Over a level seabed at the depth `seabed`, which like the current may vary by sample."""
         return self._measure(states, samples, seabed=seabed, current=current)
 
 

@@ -5,9 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import trimesh
-from building import ROOT, SURFACE, device, robot, solid
+from building import ROOT, SURFACE, advance, device, robot, solid
+
+from stonefish_py import Simulation
 
 pytestmark = pytest.mark.stonefish
 
@@ -39,6 +42,12 @@ def consumer(tmp_path_factory):
 def test_the_plugins_drive_an_exported_blueboat(consumer, cli, tmp_path):
     cli("export", "blueboat", "--out", tmp_path)
     assert consumer("plugins", tmp_path / "blueboat.scn") == pytest.approx(1.157, rel=0.01)
+
+
+def test_the_plugins_take_an_export_with_presets_and_a_magnetometer(consumer, cli, tmp_path):
+    cli("export", "auv", "--out", tmp_path)
+    expected = np.linalg.norm(advance(Simulation("auv", "embedded"), 10, [20, 20, 20])[6:9])
+    assert consumer("plugins", tmp_path / "auv.scn") == pytest.approx(expected, rel=0.02)
 
 
 def test_an_export_opens_in_stock_stonefish(consumer, cli, write, tmp_path):

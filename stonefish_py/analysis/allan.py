@@ -52,7 +52,7 @@ def shapes(spans: Spans | Floats) -> Floats:
 
 
 def _integral_covariance(lags: Floats) -> Floats:
-    """The generalised autocovariance of each of those three processes' integral (Greenhall and Riley, 2003)."""
+    """The generalised autocovariance of the integral of each of those three processes."""
     t = np.abs(lags)
     return np.stack([-t / 2, t * t * np.log(np.maximum(t, 1)) / (2 * np.pi), t**3 / 12])
 

@@ -8,6 +8,7 @@ import numpy as np
 from stonefish_py.analysis.noise_fit import LEAST_SAMPLES, NoiseFit, fit_noise
 from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
+from stonefish_py.logs.bags import is_bag
 from stonefish_py.logs.clock import Sampling
 from stonefish_py.logs.log import Channel, Log, LogOptions, read_log, unit_advice
 from stonefish_py.logs.quantities import GROUPS, QUANTITIES
@@ -111,7 +112,8 @@ def analyse_log(path: Path, options: LogOptions, taus: Floats | None, every_colu
     numeric = _numeric(log)
     _check_units(log)
     for channel in numeric:
-        name = channel.name
+        # A message's field has no name of the user's, so it takes ours.
+        name = channel.quantity if channel.quantity and is_bag(path) else channel.name
         while any(name == earlier.name for earlier in channels):
             name += "'"
         if fit := fit_noise(_evenly_spaced(channel.column.values, log.sampling), interval, taus):

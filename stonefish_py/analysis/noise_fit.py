@@ -1,6 +1,6 @@
 """White noise, bias instability and random walk from an Allan curve, with 95% intervals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import nnls
@@ -49,13 +49,24 @@ def _interval(variance: Floats, freedom: Floats) -> tuple[Floats, Floats]:
     return variance * freedom / chdtri(freedom, 0.025), variance * freedom / chdtri(freedom, 0.975)
 
 
+@dataclass(frozen=True)
 class _Problem:
     """Generalised least squares, since estimates at neighbouring spans share nearly all their samples."""
 
-    def __init__(self, spans: Spans, variance: Floats, pairs: Spans) -> None:
-        self.shapes, self.variance, self.forms = shapes(spans), variance, covariance_forms(spans, pairs)
-        self.misfit = 1e-3
-        """The relative error allowed for what the three terms cannot describe."""
+    shapes: Floats
+    variance: Floats
+    forms: Floats
+    misfit: float = 1e-3
+    """The relative error allowed for what the three terms cannot describe."""
+
+    def allowing_for_misfit(self, spans: int) -> "_Problem":
+        """With enough misfit that the first `spans` pass a chi-squared test. Later ones are too skewed to
+        judge by.
+        """
+        head = _Problem(self.shapes[:spans], self.variance[:spans], self.forms[:spans, :spans])
+        while spans > 3 and head.misfit < 1 and head.fit([0, 1, 2])[1] > chdtri(spans - 3, 0.001):
+            head = replace(head, misfit=2 * head.misfit)
+        return replace(self, misfit=head.misfit)
 
     def whitener(self, strengths: Floats) -> Floats:
         expected = self.shapes @ strengths
@@ -94,8 +105,6 @@ class _Problem:
 def _fit_strengths(problem: _Problem) -> tuple[Floats, Floats]:
     """Each process's strength and its deviation. Both are zero for one that the log does not show."""
     seen = list(range(min(len(problem.variance), 3)))
-    while problem.fit(seen)[1] > chdtri(max(len(problem.variance) - 3, 1), 0.001) and problem.misfit < 1:
-        problem.misfit *= 2
     while len(seen) > 1:
         evidence = {term: problem.evidence(term, [other for other in seen if other != term]) for term in seen}
         weakest = min(reversed(seen), key=lambda term: evidence[term])
@@ -130,7 +139,10 @@ def fit_noise(samples: Floats, interval: float, taus: Floats | None = None) -> N
     if not (used := np.isin(spans, fitted) & (variance > 0)).any():
         return None
     unit = variance[used][0]
-    strengths, deviations = _fit_strengths(_Problem(spans[used], variance[used] / unit, pairs[used]))
+    problem = _Problem(shapes(spans[used]), variance[used] / unit, covariance_forms(spans[used], pairs[used]))
+    strengths, deviations = _fit_strengths(
+        problem.allowing_for_misfit(int(np.count_nonzero(spans[used] <= count / 200)))
+    )
     freedom = np.maximum(
         2 * (shapes(spans) @ strengths) ** 2 / (variance_forms(spans, pairs) @ strengths @ strengths), 1
     )

@@ -23,6 +23,8 @@ Curves = Mapping[str, Mapping[str, tuple[AllanCurve, Floats | None]]]
 
 
 def plot_allan(panels: Curves, title: str, path: Path) -> None:
+    from matplotlib.ticker import LogLocator
+
     shown = list(panels.items())[:_MAX_PANELS]
     columns = min(len(shown), 2 if len(shown) <= 4 else 3)
     rows = -(-len(shown) // columns)
@@ -56,6 +58,8 @@ def plot_allan(panels: Curves, title: str, path: Path) -> None:
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_formatter("{x:g}")
                 axis.set_minor_formatter("")
+            if (limits := axes.get_ylim())[1] < 100 * limits[0]:
+                axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
 
 
 def _map(axes: Axes, tracks: Mapping[str, Floats | None]) -> None:

@@ -28,7 +28,7 @@ _UNITS = {
     "longest_outage": "s",
     "beam_noise": "m/s",
     "drift_rate": "m/h",
-    "error_percent": "of the distance",
+    "error_percent": "% of the distance",
 }
 _UNITS |= dict.fromkeys(("distance", "final_error", "max_error", "rms_error"), "m")
 

@@ -26,7 +26,10 @@ def add_log_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--topic", metavar="NAME", help="in a bag where several would do")
     group.add_argument(
-        "--rate", metavar="HZ", type=positive, help="take the rows as evenly spaced at this rate"
+        "--rate",
+        metavar="HZ",
+        type=positive,
+        help="samples a second, for a log whose time is missing or has no unit",
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from stonefish_py.errors import InputError
+from stonefish_py.logs.dialect import is_comment
 from stonefish_py.logs.table import Column, Table, open_text
 
 _TITLES = ("time [s]", "vx", "vy", "vz", "altitude", "valid", "beam1", "beam2", "beam3", "beam4")
@@ -30,7 +31,7 @@ def read_a50(path: Path) -> Table:
     try:
         with open_text(path) as text:
             for at, line in enumerate(text, 1):
-                if not line.strip():
+                if not line.strip() or is_comment(line):
                     continue
                 try:
                     report = json.loads(line)
@@ -44,7 +45,7 @@ def read_a50(path: Path) -> Table:
                     if line.endswith("\n") or not rows:
                         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
                         raise InputError(
-                            f"{path}:{at}: not a Water Linked velocity report: {cause}."
+                            f"{path}:{at}: not a Water Linked velocity report on one line: {cause}."
                         ) from None
                     table.notices.append(f"{path}:{at}: the last line is cut short, and is left out.")
                     continue

@@ -5,6 +5,7 @@ import re
 from datetime import datetime, timezone
 
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "-", "--"}
+_TRUTHS = {"true": "1", "false": "0"}
 _SPACES = str.maketrans(
     {
         "\N{MINUS SIGN}": "-",
@@ -39,7 +40,7 @@ def number(cell: str, mark: str) -> float | None:
         cell = re.sub(rf"[^0-9{mark}+-]", "", cell)
     elif mark == "," and "." in cell:
         return None
-    cell = cell.replace(mark, ".")
+    cell = _TRUTHS.get(cell.lower()) or cell.replace(mark, ".")
     return float(cell) if _PLAIN.fullmatch(cell) else None
 
 

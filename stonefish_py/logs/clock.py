@@ -36,10 +36,19 @@ def unstated_unit(table: Table, column: Column) -> str:
     )
 
 
-def rows_in_order(table: Table, time: Floats) -> NDArray[np.bool_] | None:
-    """Refuses a missing or falling time and reports repeated ones. Returns the rows to keep, if not all."""
-    if (missing := ~np.isfinite(time)).any():
-        raise InputError(f"{table.file}:{table.lines[missing.argmax()]}: this row has no time.")
+def put_in_order(table: Table, clock: Column) -> None:
+    """Refuses a time that falls. Reports rows that have no time or repeat one, and drops those that add
+    nothing.
+    """
+    if (missing := ~np.isfinite(table.numbers(clock))).all():
+        raise InputError(f"{table.file}:{table.header_line or 1}: the column {clock.name} is empty.")
+    if missing.any():
+        table.notices.append(
+            f"{table.file}:{table.lines[missing.argmax()]}: {missing.sum()} row(s) have no time, and "
+            "are left out."
+        )
+        table.select(~missing)
+    time = clock.values
     if (falls := time[1:] < time[:-1]).any():
         row = int(falls.argmax()) + 1
         raise InputError(
@@ -57,14 +66,38 @@ def rows_in_order(table: Table, time: Floats) -> NDArray[np.bool_] | None:
             "them with other values, and are kept."
         )
     if not len(twins):
-        return None
+        return
     table.notices.append(
         f"{table.file}:{table.lines[twins[0]]}: {len(twins)} row(s) repeat the one before, time stamp and "
         "all, and are left out."
     )
     keep = np.ones(len(time), dtype=bool)
     keep[twins] = False
-    return keep
+    table.select(keep)
+
+
+def rescale_to_rate(table: Table, clock: Column, rate: float, stated: float | None) -> bool:
+    """Puts the stamps in seconds by the given rate, so that they still show gaps. False if they are too rough
+    for that.
+
+    `stated` is the size of their unit, if they give one.
+    """
+    values = clock.values[np.isfinite(clock.values)]
+    usable = not clock.fault and len(values) > 1 and (np.diff(values) >= 0).all() and values[-1] > values[0]
+    if not usable or (found := sampling(values)).uneven:
+        table.notices.append(
+            f"{table.file}: the column {clock.name} is too uneven to use beside the given rate, so gaps "
+            "would not show."
+        )
+        return False
+    if stated and abs(found.interval * stated * rate - 1) > 0.01:
+        table.notices.append(
+            f"{table.file}: the column {clock.name} gives {1 / (found.interval * stated):.6g} Hz, but the "
+            f"given rate of {rate:g} Hz is used."
+        )
+    first = values[0] * (stated or 0)
+    clock.values = (clock.values - values[0]) / (found.interval * rate) + first
+    return True
 
 
 @dataclass(frozen=True)

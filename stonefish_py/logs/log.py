@@ -12,7 +12,7 @@ from stonefish_py.errors import InputError, unknown
 from stonefish_py.files import Floats
 from stonefish_py.logs.a50 import read_a50
 from stonefish_py.logs.bags import is_bag, read_bag
-from stonefish_py.logs.clock import Sampling, rows_in_order, sampling, unstated_unit
+from stonefish_py.logs.clock import Sampling, put_in_order, rescale_to_rate, sampling, unstated_unit
 from stonefish_py.logs.quantities import GROUPS, QUANTITIES, recognise
 from stonefish_py.logs.table import Column, Table, open_text, read_table
 from stonefish_py.logs.units import UNITS, factor
@@ -26,7 +26,7 @@ class LogOptions:
     """By quantity or group."""
     topic: str | None = None
     rate: float | None = None
-    """Takes the rows as evenly spaced at this rate, whatever their time stamps."""
+    """Samples a second. Time stamps then only show gaps and repeats."""
 
 
 def parse_map(text: str) -> dict[str, str]:
@@ -183,7 +183,7 @@ def _read_table(path: Path, options: LogOptions, groups: tuple[str, ...], only: 
         return read_bag(path, options.topic, suits, keep)
     try:
         with open_text(path) as text:
-            json_lines = text.read(4096).lstrip().startswith("{")
+            json_lines = re.search(r'^[\s\[]*\{\s*"', text.read(4096), re.MULTILINE) is not None
     except (OSError, EOFError, zlib.error):
         json_lines = False  # the table reader meets the same fault, and reports it
     return read_a50(path) if json_lines else read_table(path, keep)
@@ -213,32 +213,27 @@ def read_log(path: Path, options: LogOptions, groups: tuple[str, ...], only: boo
             raise InputError(f"--units has the {unknown('quantity', name, {**GROUPS, **QUANTITIES})}")
     table = _read_table(path, options, groups, only)
     found = _identify(table.columns, options, str(path))
-    clock = next((table.columns[i] for i, (quantity, _) in found.items() if quantity == "time"), None)
-    channels = []
+    clock, channels = None, []
     for index, column in enumerate(table.columns):
-        if column is not clock or options.rate is None:
-            channel = (
-                _channel(table, column, *found[index], options)
-                if index in found
-                else Channel(column, None, column.unit)
-            )
-            channels += [channel] if column is not clock else []
-    if options.rate is not None:
-        if clock is not None:
-            table.notices.append(
-                f"{path}: the rate is given, so the column {clock.name} is not used and gaps would not show."
-            )
-        none = np.empty(0, dtype=np.intp)
-        return Log(
-            path,
+        quantity, unit = found.get(index, (None, None))
+        if quantity is None:
+            channels.append(Channel(column, None, column.unit))
+        elif quantity != "time":
+            channels.append(_channel(table, column, quantity, unit, options))
+        elif options.rate is None:
+            clock = _channel(table, column, quantity, unit, options).column
+        elif rescale_to_rate(
             table,
-            channels,
-            np.arange(len(table.lines)) / options.rate,
-            Sampling(1 / options.rate, none, none, False),
-        )
-    if clock is None:
+            column,
+            options.rate,
+            factor(_stated_unit("time", options) or unit or "s" * column.dated, "s"),
+        ):
+            clock = column
+    if clock is not None:
+        put_in_order(table, clock)
+    elif options.rate is not None:
+        clock = Column("time", np.arange(len(table.lines)) / options.rate)
+    else:
         return Log(path, table, channels, None, None)
-    if (keep := rows_in_order(table, table.numbers(clock))) is not None:
-        table.select(keep)
     _report_gaps(table, clock.values, spacing := sampling(clock.values))
     return Log(path, table, channels, clock.values, spacing)

@@ -144,7 +144,7 @@ _TRIAD_TERMS = (
 )
 _TRIAD = spec(
     " ".join(f"{term}:triple" for term in _TRIAD_TERMS.split()) + " misalignment:list",
-    {"markov*": spec("sigma!:triple time!:triple")},
+    {"markov*": spec("sigma!:triple time!:triple"), "tone*": spec("amplitude!:triple frequency!:triple")},
 )
 _INERTIAL_TRIAD = _TRIAD + spec("temperature_coefficient:triple vibration_tone:triple vibration_noise:triple")
 _DRIFTING_IMU = spec(

@@ -59,7 +59,7 @@ def plot_run(tables: list[TableWriter], title: str, path: Path) -> None:
             lines = axes.plot(table.preview[:, 0], table.preview[:, columns])
             axes.set_xlim(0, max(moving[0].preview[-1, 0], 1e-9))
             low, high = axes.get_ylim()
-            if high - low < _LEAST_SPAN:  # do not magnify rounding
+            if high - low < _LEAST_SPAN and table.kind != "magnetometer":  # do not magnify rounding
                 axes.set_ylim((low + high - _LEAST_SPAN) / 2, (low + high + _LEAST_SPAN) / 2)
             if 1 < len(columns) <= 8:
                 axes.legend(

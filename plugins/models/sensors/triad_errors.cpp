@@ -27,8 +27,13 @@ TriadErrors::TriadErrors(const Element& element, double period, uint64_t seed, c
   }
   walk_ = element.vector("bias", 0) + draw(readSpread(element, "bias_sigma"), random_);
   if (element.has("markov_sigma")) addMarkov(element, "markov_sigma", "markov_time", period);
-  for (const Element& child : element.children)
+  for (const Element& child : element.children) {
     if (child.tag == "markov") addMarkov(child, "sigma", "time", period);
+    if (child.tag != "tone") continue;
+    const Vector turns{random_.uniform(), random_.uniform(), random_.uniform()};
+    tones_.push_back(
+        {readSpread(child, "amplitude"), 2 * kPi * turns, 2 * kPi * period * readSpread(child, "frequency")});
+  }
 }
 
 void TriadErrors::addMarkov(const Element& element, const char* sigmaName, const char* timeName,
@@ -51,7 +56,12 @@ Vector TriadErrors::read(const Vector& truth, double warming) {
     m.value =
         Vector{m.decay.x * m.value.x, m.decay.y * m.value.y, m.decay.z * m.value.z} + draw(m.kick, random_);
   }
-  const Vector v = distortion_ * truth + bias_ + draw(white_, random_);
+  Vector v = distortion_ * truth + bias_ + draw(white_, random_);
+  for (Tone& tone : tones_)
+    for (size_t i = 0; i < 3; ++i) {
+      v[i] += tone.amplitude[i] * std::sin(tone.phase[i]);
+      tone.phase[i] = wrapAngle(tone.phase[i] + tone.turn[i]);
+    }
   const auto digitise = [&](size_t i) {
     return std::clamp(quantise(v[i], resolution_[i]), -limit_[i], limit_[i]);
   };

@@ -30,7 +30,7 @@ class TriadErrors {
 
   /// The next reading. `warming` is the temperature above the reference.
   Vector read(const Vector& truth, double warming = 0);
-  /// All that was added to the last reading, but for the white noise.
+  /// All that was added to the last reading, but for the white noise and tones.
   const Vector& bias() const { return bias_; }
 
  private:
@@ -39,12 +39,18 @@ class TriadErrors {
     Vector value, kick, decay;
   };
 
+  /// A steady oscillation, such as the sway of the building in which a sensor was logged.
+  struct Tone {
+    Vector amplitude, phase, turn;
+  };
+
   void addMarkov(const Element& element, const char* sigma, const char* time, double period);
 
   Random random_;
   Matrix distortion_;
   Vector white_, walk_, walkStep_, perDegree_, resolution_, limit_, bias_;
   std::vector<Markov> markov_;
+  std::vector<Tone> tones_;
 };
 
 }  // namespace sfpy
