@@ -91,6 +91,21 @@ def test_a_short_log_gives_bounds_that_hold():
     assert 1e-6 < terms["random_walk"].value < 1e-3
 
 
+def test_other_tables_keep_their_names_and_units(cli, tmp_path):
+    values = np.random.default_rng(0).normal(size=(5000, 4))
+    np.savetxt(tmp_path / "log.csv", values, delimiter=",", header="y [mm],lat,T,$cost", comments="")
+    report = json.loads(
+        cli("allan", tmp_path / "log.csv", "--rate", 1, "--taus", 1, "--json", "--out", tmp_path / "o")[1]
+    )
+    assert {name: channel["unit"] for name, channel in report["channels"].items()} == {
+        "y": "mm",
+        "lat": None,
+        "T": None,
+        "$cost": None,
+    }
+    assert [channel["adev"][0] for channel in report["channels"].values()] == pytest.approx([1] * 4, rel=0.05)
+
+
 def test_a_gap_is_not_mistaken_for_noise(cli, tmp_path):
     """The sensor's bias steps during the gap."""
     time = np.delete(np.arange(60_000) / 100, [*range(20_000, 30_000), 500, 9000])

@@ -118,6 +118,7 @@ def test_files_as_people_save_them(tmp_path, save):
             robot() + '<materials><material name="Neutral" density="1" restitution="0"/></materials>',
             ["only the first"],
         ),
+        (robot(base=solid('<hydrodynamics viscous_drag="0.1"/>')), ["ignored", "three numbers"]),
         (robot() + robot(xyz="5 0 5"), ['becomes "R1"']),
     ],
 )

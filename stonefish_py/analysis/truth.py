@@ -9,6 +9,7 @@ from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
 from stonefish_py.logs.log import Log
 
+TRACK_GROUPS, ATTITUDE_GROUPS = ("position", "place"), ("quaternion", "attitude")
 _RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 6.694_379_990_14e-3
 
 

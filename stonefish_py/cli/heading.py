@@ -111,9 +111,9 @@ def _simulated(arguments: argparse.Namespace) -> Result:
 
 def _readings(log: Log) -> Floats:
     """A table of just three unrecognised columns can only be x, y and z."""
-    if len(log.channels) == 3 and all(channel.quantity in (None, "x", "y") for channel in log.channels):
+    if len(log.channels) == 3 and all(channel.quantity is None for channel in log.channels):
         for channel, quantity in zip(log.channels, GROUPS["mag"], strict=True):
-            channel.quantity, channel.unit = quantity, channel.column.unit
+            channel.quantity = quantity
     if len({channel.unit for channel in log.channels if channel.quantity in GROUPS["mag"]}) > 1:
         raise InputError(f"{log.path}: the three axes have different units. Give one with --units mag=UNIT.")
     return log.group("mag", any_unit=True)
@@ -126,9 +126,9 @@ def _heading_errors(
     from scipy.spatial.transform import Rotation
 
     from stonefish_py.analysis.heading import declination_at, heading_error
-    from stonefish_py.analysis.truth import attitude_of, shared_rows
+    from stonefish_py.analysis.truth import ATTITUDE_GROUPS, attitude_of, shared_rows
 
-    truth, mount = read_truth(arguments, log, ("quaternion",))
+    truth, mount = read_truth(arguments, log, ATTITUDE_GROUPS)
     if truth is not log:
         log.notices.extend(truth.notices)
     if truth.time is None or not (attitude := attitude_of(truth)):
@@ -156,8 +156,9 @@ def _heading_errors(
 def _from_log(arguments: argparse.Namespace) -> Result:
     from stonefish_py.analysis.heading import calibrate
     from stonefish_py.analysis.plots import plot_calibration
+    from stonefish_py.analysis.truth import ATTITUDE_GROUPS
 
-    log = read_log(arguments.log, log_options(arguments), ("mag",))
+    log = read_log(arguments.log, log_options(arguments), ("mag", *ATTITUDE_GROUPS))
     every = _readings(log)
     readings = every[np.isfinite(every).all(axis=1)]
     if blank := len(every) - len(readings):

@@ -73,7 +73,7 @@ class Log:
     def values(self, quantity: str, any_unit: bool = False) -> Floats:
         """In SI units, or an error that says what option is needed."""
         if not (channel := self.find(quantity)):
-            names = ", ".join(other.name for other in self.channels[:30])
+            names = ", ".join(other.name for other in self.channels[:30] if other.name)
             raise InputError(
                 f"{self.path}: no column holds {quantity}. Name one with --columns {quantity}=COLUMN. "
                 f"There are: {names}."
@@ -204,7 +204,7 @@ def _report_gaps(table: Table, time: Floats, found: Sampling) -> None:
 
 
 def read_log(path: Path, options: LogOptions, groups: tuple[str, ...], only: bool = False) -> Log:
-    """`groups` says what is wanted; in a bag, the first picks the topic.
+    """`groups` says what is wanted; other columns keep their own units. In a bag, the first picks the topic.
 
     With `only`, a log that has those quantities in known units is read for them alone, which saves memory.
     """
@@ -216,7 +216,7 @@ def read_log(path: Path, options: LogOptions, groups: tuple[str, ...], only: boo
     clock, channels = None, []
     for index, column in enumerate(table.columns):
         quantity, unit = found.get(index, (None, None))
-        if quantity is None:
+        if quantity is None or QUANTITIES[quantity].group not in ("time", *groups):
             channels.append(Channel(column, None, column.unit))
         elif quantity != "time":
             channels.append(_channel(table, column, quantity, unit, options))
@@ -229,6 +229,8 @@ def read_log(path: Path, options: LogOptions, groups: tuple[str, ...], only: boo
             factor(_stated_unit("time", options) or unit or "s" * column.dated, "s"),
         ):
             clock = column
+        elif column.name.lower() == "t":  # a temperature, perhaps
+            channels.append(Channel(column, None, column.unit))
     if clock is not None:
         put_in_order(table, clock)
     elif options.rate is not None:

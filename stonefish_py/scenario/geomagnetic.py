@@ -56,8 +56,8 @@ def bake_field(environment: Node) -> None:
     element, ned = environment.ensure("geomagnetic"), environment.optional("ned")
     element.drop("wmm")
     if "field" in element.attrs:
-        if np.abs(element.numbers("field")).max() > 1e-2:
-            raise element.error("field must be in tesla; the Earth's is about 5e-5.")
+        if len(field := element.numbers("field")) != 3 or np.abs(field).max() > 1e-2:
+            raise element.error("field must be three numbers in tesla; the Earth's is about 5e-5.")
         return
     try:
         date = decimal_year(element.attrs.get("date", DEFAULT_DATE))

@@ -74,7 +74,7 @@ _ON_LINK = spec("", {"link": _NAMED, "origin": _POSE, "world_transform": _POSE})
 _ON_JOINT = spec("", {"joint!": _NAMED, "origin": UNCHECKED})
 
 _DIPOLES = spec("", {"dipole*": spec("xyz!:vector moment!:vector")})
-_GEOMAGNETIC = spec("date:text field:vector", {"wmm": spec("field!:vector gradient!:list")})
+_GEOMAGNETIC = spec("date:text field:list", {"wmm": spec("field!:vector gradient!:list")})
 
 _FIELD = _LENIENT + spec(
     "",

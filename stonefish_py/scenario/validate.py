@@ -32,9 +32,13 @@ def read_numbers(node: Node, name: str) -> list[str]:
     return words
 
 
-def _check_numbers(node: Node, name: str, kind: str, notices: Notices) -> None:
+def _check_numbers(node: Node, name: str, kind: str, optional: bool, notices: Notices) -> None:
     words, shown = read_numbers(node, name), f'{name}="{node.attrs[name][:80]}"'
     wanted = {"list": len(words), "vector": 3, "triple": 1 if len(words) == 1 else 3}.get(kind, 1)
+    if kind == "vector" and len(words) < 3 and optional:
+        notices.add(node.where, f"<{node.tag}> {shown} is ignored, as in Stonefish: it needs three numbers.")
+        del node.attrs[name]
+        return
     # Stonefish reads the first of too many. That is harmless for a vector or a repeat, but "1 000" is not 1.
     if len(words) < wanted or (wanted == 1 < len(words) and len(words) != 3):
         raise node.error(f"{shown} needs {'three numbers' if wanted == 3 else 'one number'}.")
@@ -81,7 +85,7 @@ def _check_attributes(node: Node, spec: Spec, notices: Notices) -> None:
             if text not in kind.split("|"):
                 raise node.error(f"has the {unknown(name, text, kind.split('|'))}")
         elif kind != "text":
-            _check_numbers(node, name, kind, notices)
+            _check_numbers(node, name, kind, spec.lenient or name not in spec.required, notices)
 
 
 def _check_children(node: Node, spec: Spec, notices: Notices) -> None:
