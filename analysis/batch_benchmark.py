@@ -33,9 +33,22 @@ def stock_hull(folder: Path) -> Simulation:
     return Simulation(folder / "stock.scn", "stonefish", data_dir=SHIPPED)
 
 
-def batch_case(size: int, threads: int) -> Case:
+def in_weather(folder: Path) -> Path:
+    """The BlueBoat in the ASV paper's sea, with a gusty wind."""
+    text = (SHIPPED / "blueboat.scn").read_text()
+    for end, added in (
+        ("</ocean>", '<spectrum wind_speed="4" fetch="100000" depth="50"/>'),
+        ("</atmosphere>", '<wind type="uniform"><velocity xyz="5 0 0"/></wind>'),
+        ("</atmosphere>", '<gusts speed_std="0.35" direction_std="0.185" correlation_time="3.3"/>'),
+    ):
+        text = text.replace(end, added + end)
+    (folder / "weather.scn").write_text(text)
+    return folder / "weather.scn"
+
+
+def batch_case(size: int, threads: int, scenario: str | Path = "blueboat") -> Case:
     """One call from Python for every physics step, each with an array of commands."""
-    batch = Batch("blueboat", size, threads=threads)
+    batch = Batch(scenario, size, threads=threads, data_dir=SHIPPED)
     commands = np.random.default_rng(0).uniform(-10, 20, (size, 2))
     calls = 500_000 // size
 
@@ -82,17 +95,19 @@ def main() -> None:
     cases["two unshared halves"] = unshared_case(4096)
     ratios = [(threaded, large)]
     with tempfile.TemporaryDirectory() as folder:
+        rough = "256 boats, waves and gusts"
+        cases[rough] = batch_case(256, 1, in_weather(Path(folder)))
         if "stonefish" in available_engines():
             stock = stock_hull(Path(folder))
             cases["stock Stonefish"] = (lambda: stock.step(steps=4000), 4000)
-            ratios.insert(0, (small, "stock Stonefish"))
+            ratios += [(small, "stock Stonefish"), (rough, "stock Stonefish")]
         else:
             print("Stonefish is not installed, so there is no baseline.")
         rates = measure(cases, rounds)
 
     print(__doc__, f"\nBoat steps a second at 120 Hz ({_core.instruction_set()}), median of {rounds} rounds:")
     for name, values in rates.items():
-        print(f"  {name:26}{statistics.median(values):14,.0f}")
+        print(f"  {name:28}{statistics.median(values):14,.0f}")
     for top, bottom in ratios:
         each = np.divide(rates[top], rates[bottom])
         low, middle, high = np.percentile(each, [25, 50, 75])

@@ -92,6 +92,11 @@ void bindModel(py::module_& module) {
                static_cast<void>(ManeuveringCoefficients(element.child("maneuvering")));
                makeManeuveringBody(element, toParts(parts), mass, density);
              });
+  module.def("check_weather", [](py::handle environment) {
+    const Element element = toElement(environment);
+    static_cast<void>(Wind(element));
+    return Sea(element).significantHeight();
+  });
   module.def("check_linear_thruster", [](py::handle actuator) { readLinearThruster(toElement(actuator)); });
 }
 

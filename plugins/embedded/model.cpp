@@ -5,10 +5,13 @@ namespace sfpy {
 Model::Model(const Element& surroundings, const Element& materialList, double rate)
     : environment(surroundings),
       water(environment),
+      sea(environment),
+      wind(environment),
       home{environment.child("ned").number("latitude"), environment.child("ned").number("longitude")},
       materials(materialList) {
   layout.rate = rate;
   defaults.current = water.current;
+  defaults.wind = wind.mean;
 }
 
 void Model::addVehicle(const std::string& name, const State& start, bool fixed, const MassProperties& rigid) {

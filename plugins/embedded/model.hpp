@@ -9,6 +9,7 @@
 #include "models/actuators/stock_actuator.hpp"
 #include "models/hydrodynamics/maneuvering.hpp"
 #include "models/hydrodynamics/wetted_surface.hpp"
+#include "models/ocean/wind.hpp"
 #include "models/sensors/drifting_sensor.hpp"
 
 namespace sfpy {
@@ -21,7 +22,7 @@ struct Parameters {
   };
   std::vector<Vehicle> vehicles;
   std::vector<LinearThruster<double>> thrusters;
-  Vector current;
+  Vector current, wind;
 };
 
 struct Model {
@@ -50,6 +51,8 @@ struct Model {
   Layout layout;
   Element environment;
   Water water;
+  Sea sea;
+  Wind wind;
   LatLon home;
   Materials materials;
   Ground ground;

@@ -1,11 +1,17 @@
 #include "embedded/parameters.hpp"
 
+#include <algorithm>
+
 namespace sfpy {
 
 std::vector<NamedParameter> listParameters(const Model& model) {
   std::vector<NamedParameter> list;
   if (model.water.present)
     list.push_back({"current", 3, [](Parameters& p, size_t k) -> double& { return p.current[k]; }});
+  if (std::any_of(model.vehicles.begin(), model.vehicles.end(),
+                  [](const Model::Vehicle& v) { return v.maneuvering && v.maneuvering->windage; }))
+    list.push_back({"wind", 3, [](Parameters& p, size_t k) -> double& { return p.wind[k]; }});
+
   for (size_t i = 0; i < model.vehicles.size(); ++i) {
     if (model.vehicles[i].fixed) continue;
     const auto add = [&](const char* name, size_t size, double& (*get)(Parameters::Vehicle&, size_t)) {

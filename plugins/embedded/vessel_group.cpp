@@ -33,12 +33,13 @@ bool VesselGroup::covers(const Model& model) {
   if (vehicle.fixed || !vehicle.maneuvering || !vehicle.surfaces.empty()) return false;
   if (model.defaults.thrusters.size() != model.actuators.size()) return false;
 
-  // A vessel that stays afloat cannot touch a seabed that is twice its own size below it.
+  // A vessel that stays afloat cannot touch a seabed that is twice its own size below the troughs.
   const Hulls& hulls = vehicle.maneuvering->hulls;
   const double weight = model.defaults.vehicles[0].rigid.mass * kGravity;
   const bool afloat =
       vehicle.maneuvering->floating && hulls.restVolume * hulls.specificWeight > 0.999 * weight;
-  const double clearance = std::max(vehicle.start.position.z, 0.0) + 2 * norm(vehicle.collider.bounds.size());
+  const double clearance = std::max(vehicle.start.position.z, 0.0) +
+                           2 * norm(vehicle.collider.bounds.size()) + 2 * model.sea.significantHeight();
   return std::all_of(
       model.ground.obstacles.begin(), model.ground.obstacles.end(),
       [&](const Ground::Obstacle& obstacle) { return afloat && obstacle.shape->top() > clearance; });
@@ -64,7 +65,10 @@ class VesselGroup::LaneView : public WorldView {
 };
 
 VesselGroup::VesselGroup(const Model& model)
-    : model_(model), thrusters_(model.actuators.size()), samples_(model.sensors.size()) {
+    : model_(model),
+      thrusters_(model.actuators.size()),
+      samples_(model.sensors.size()),
+      phases_(model.sea.waves.size(), 0.0) {
   for (const Layout::Sensor& sensor : model.layout.sensors)
     periods_.emplace_back(model.layout.rate, sensor.rate);
   for (size_t i = 0; i < model.sensors.size(); ++i)
@@ -81,6 +85,9 @@ void VesselGroup::reset(size_t lane, uint64_t seed, uint64_t world) {
   worlds_[lane] = world;
   setState(lane, 0, start);
   vessel_.steps.set(lane, 0);
+  const std::vector<double> phases = model_.sea.phases(seed, world);
+  for (size_t i = 0; i < phases.size(); ++i) phases_[i].set(lane, phases[i]);
+  gusts_[lane] = Gusts(model_.wind, seed, world);
   for (ThrusterLanes<Pack>& thruster : thrusters_) setLane(thruster.state, lane, {});
   for (HeldSample<Pack>& held : samples_) setLane(held, lane, {1, 0, start, start});
   for (Drifting& drifting : drifting_) {
@@ -105,6 +112,7 @@ void VesselGroup::sample(Drifting& drifting, size_t lane) {
 void VesselGroup::setParameters(size_t lane, const Parameters& parameters) {
   const Parameters::Vehicle& vehicle = parameters.vehicles[0];
   setLane(vessel_.current, lane, parameters.current);
+  setLane(vessel_.wind, lane, meanWinds_[lane] = parameters.wind);
   setLane(vessel_.inertia, lane, makeInertia(vehicle.rigid, vehicle.coefficients.addedMass));
   setLane(vessel_.damping, lane, vehicle.coefficients.damping);
   for (size_t i = 0; i < thrusters_.size(); ++i) setLane(thrusters_[i].spec, lane, parameters.thrusters[i]);
@@ -115,8 +123,11 @@ void VesselGroup::command(size_t lane, const double* values) {
 }
 
 void VesselGroup::step(size_t count) {
-  if (drifting_.empty()) return advance(count);
+  const bool gusty = model_.wind.gusty();
+  if (drifting_.empty() && !gusty) return advance(count);
   for (; count > 0; --count) {
+    for (size_t lane = 0; gusty && lane < kLanes; ++lane)
+      setLane(vessel_.wind, lane, gusts_[lane].step(model_.wind, meanWinds_[lane], model_.layout.dt()));
     advance(1);
     for (Drifting& drifting : drifting_)
       for (size_t lane = 0; lane < kLanes; ++lane)
@@ -125,8 +136,8 @@ void VesselGroup::step(size_t count) {
 }
 
 void VesselGroup::advance(size_t count) {
-  kernel()({&*model_.vehicles[0].maneuvering, &vessel_, thrusters_.data(), thrusters_.size(), samples_.data(),
-            periods_.data(), samples_.size(), model_.layout.dt()},
+  kernel()({&*model_.vehicles[0].maneuvering, &model_.sea, phases_.data(), &vessel_, thrusters_.data(),
+            thrusters_.size(), samples_.data(), periods_.data(), samples_.size(), model_.layout.dt()},
            count);
 }
 

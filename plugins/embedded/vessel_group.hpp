@@ -48,7 +48,10 @@ class VesselGroup : public WorldGroup {
   std::vector<ThrusterLanes<Pack>> thrusters_;
   std::vector<HeldSample<Pack>> samples_;
   std::vector<SamplePeriod> periods_;
+  std::vector<Pack> phases_;
   VesselLanes<Pack> vessel_{};
+  Vector meanWinds_[kLanes];
+  Gusts gusts_[kLanes];
   uint64_t seeds_[kLanes] = {}, worlds_[kLanes] = {};
 };
 

@@ -11,7 +11,7 @@ template <class T>
 struct VesselLanes {
   BodyState<T> state;
   T steps;
-  Vec3<T> current;
+  Vec3<T> current, wind;
   Inertia<T> inertia;
   Damping<T> damping;
 };
@@ -32,6 +32,8 @@ struct HeldSample {
 template <class T>
 struct VesselView {
   const ManeuveringBody* body;
+  const Sea* sea;
+  const T* phases;
   VesselLanes<T>* vessel;
   ThrusterLanes<T>* thrusters;
   size_t thrusterCount;
@@ -67,7 +69,8 @@ void stepVessels(const VesselView<T>& view, size_t count) {
     for (size_t i = 0; i < view.thrusterCount; ++i)
       wrench += stepThruster(view.thrusters[i].spec, view.thrusters[i].state, flow.relative, view.dt);
     wrench += weight(vessel.inertia, flow);
-    wrench += maneuveringWrench(*view.body, vessel.damping, flow);
+    wrench += maneuveringWrench(*view.body, vessel.damping, before, flow,
+                                {*view.sea, view.phases, vessel.steps * view.dt, vessel.wind});
     drift(vessel.state, vessel.inertia, flow, kick(vessel.inertia, flow, wrench, view.dt), view.dt);
     vessel.steps += 1.0;
     for (size_t i = 0; i < view.sensorCount; ++i) holdIfDue(view.samples[i], view.periods[i], vessel, before);

@@ -35,6 +35,9 @@ void World::reset(uint64_t seed, uint64_t world) {
   for (size_t i = 0; i < bodies_.size(); ++i) setState(i, model_->vehicles[i].start);
   thrusters_.assign(parameters_.thrusters.size(), {});
   stockActuators_.assign(model_->stockActuators.size(), {});
+  phases_ = model_->sea.phases(seed, world);
+  gusts_ = Gusts(model_->wind, seed, world);
+  steps_ = 0;
   streams_.clear();
   for (const Layout::Sensor& sensor : layout().sensors)
     streams_.push_back(streamSeed(seed, world, sensor.name));
@@ -74,7 +77,9 @@ void World::measure(size_t sensor, uint64_t index, double time, double* row) {
 }
 
 void World::advance() {
+  wind_ = gusts_.step(model_->wind, parameters_.wind, layout().dt());
   for (size_t i = 0; i < bodies_.size(); ++i) advance(i, layout().dt());
+  ++steps_;
 }
 
 Wrench World::actuate(size_t vehicle, const Flow<double>& flow, double dt) {
@@ -99,7 +104,8 @@ void World::advance(size_t index, double dt) {
 
   wrench += weight(body.inertia, flow);
   if (vehicle.maneuvering)
-    wrench += maneuveringWrench(*vehicle.maneuvering, parameters_.vehicles[index].coefficients.damping, flow);
+    wrench += maneuveringWrench(*vehicle.maneuvering, parameters_.vehicles[index].coefficients.damping,
+                                body.now, flow, {model_->sea, phases_.data(), steps_ * dt, wind_});
   if (!vehicle.surfaces.empty()) {
     Wrench drag;
     for (const WettedSurface& surface : vehicle.surfaces) {

@@ -37,6 +37,10 @@ class World : public Engine, private WorldView {
   std::shared_ptr<const Model> model_;
   Parameters parameters_;
   Water water_;
+  std::vector<double> phases_;
+  Gusts gusts_;
+  Vector wind_;
+  double steps_ = 0;
   std::vector<Body> bodies_;
   std::vector<LinearThrusterState<double>> thrusters_;
   std::vector<StockActuator::State> stockActuators_;

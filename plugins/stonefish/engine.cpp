@@ -125,6 +125,7 @@ class StonefishEngine : public Engine {
     app_ = std::make_unique<sf::ConsoleSimulationApp>("stonefish-py", dataDirectory_ + "/", manager_.get());
     manager_->RestartScenario();
     parse();
+    if (hook_) hook_->restart(seed, world);
     manager_->getDynamicsWorld()->synchronizeMotionStates();
     if (!manager_->SolveICProblem())
       throw InputError("Stonefish could not place the joints at their initial positions");

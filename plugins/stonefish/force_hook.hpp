@@ -4,6 +4,7 @@
 #include <actuators/Push.h>
 
 #include "models/hydrodynamics/maneuvering.hpp"
+#include "models/ocean/wind.hpp"
 #include "stonefish/convert.hpp"
 
 namespace sfpy {
@@ -15,7 +16,7 @@ class ManeuveringLink {
   //! jointed link gets buoyancy and damping but not the added-mass matrix.
   ManeuveringLink(sf::SolidEntity& solid, const Element& element, double waterDensity, bool alone);
 
-  void apply(double dt);
+  void apply(const Weather<double>& weather, double dt);
   //! Call after setting the body's velocity by hand, or the change is taken for a contact.
   void forget() { expecting_ = false; }
   const sf::SolidEntity& solid() const { return solid_; }
@@ -41,11 +42,21 @@ class ManeuveringLink {
 //! gravity.
 class ForceHook : public sf::Push {
  public:
-  explicit ForceHook(std::vector<ManeuveringLink> links)
-      : sf::Push("stonefish_py/forces"), links_(std::move(links)) {}
+  ForceHook(std::vector<ManeuveringLink> links, const Element& environment, uint64_t seed)
+      : sf::Push("stonefish_py/forces"), links_(std::move(links)), sea_(environment), wind_(environment) {
+    restart(seed, 0);
+  }
 
+  //! Draws new waves and gusts, from time zero.
+  void restart(uint64_t seed, uint64_t world) {
+    phases_ = sea_.phases(seed, world);
+    gusts_ = Gusts(wind_, seed, world);
+    time_ = 0;
+  }
   void Update(sf::Scalar dt) override {
-    for (ManeuveringLink& link : links_) link.apply(dt);
+    const Weather<double> weather{sea_, phases_.data(), time_, gusts_.step(wind_, wind_.mean, dt)};
+    for (ManeuveringLink& link : links_) link.apply(weather, dt);
+    time_ += dt;
   }
   std::vector<sf::Renderable> Render() override { return {}; }
   bool drives(const sf::SolidEntity& solid) const {
@@ -58,6 +69,11 @@ class ForceHook : public sf::Push {
 
  private:
   std::vector<ManeuveringLink> links_;
+  Sea sea_;
+  Wind wind_;
+  std::vector<double> phases_;
+  Gusts gusts_;
+  double time_ = 0;
 };
 
 }  // namespace sfpy

@@ -134,7 +134,8 @@ void PluginSet::finish() {
 
   // Only now, so that a jointed link was built with Stonefish's scalar added mass.
   for (sf::SolidEntity* solid : replaced_) stopFluidForces(*solid);
-  if (!links_.empty()) manager_.AddActuator(hook_ = new ForceHook(std::move(links_)));
+  if (!links_.empty())
+    manager_.AddActuator(hook_ = new ForceHook(std::move(links_), world_->environment, seed_));
 }
 
 }  // namespace sfpy

@@ -86,6 +86,21 @@ def _check_maneuvering(root: Node, vehicle: Vehicle) -> None:
     )
 
 
+def _check_weather(root: Node, vehicles: list[Vehicle], notices: Notices) -> None:
+    environment = root.optional("environment")
+    wave_height = _core.check_weather(environment)
+    for vehicle in vehicles:
+        base = vehicle.links[0].node
+        if base.find("maneuvering"):
+            continue
+        if windage := base.find("windage"):
+            raise windage.error("needs a <maneuvering> element beside it.")
+        if wave_height > 0 and not vehicle.fixed:
+            notices.add(
+                base.where, f"{vehicle.name} has no <maneuvering>, so it does not feel the <spectrum>."
+            )
+
+
 def load(
     scenario: PathLike,
     data_dir: PathLike | None = None,
@@ -119,6 +134,7 @@ def load(
     vehicles = [read_vehicle(node, solids) for node in (*root.all("robot"), *root.all("dynamic"))]
     for vehicle in vehicles:
         _check_maneuvering(root, vehicle)
+    _check_weather(root, vehicles, notices)
     for animated in root.all("animated"):
         if animated.type == "model":
             assets.physical_mesh(animated.optional("physical").optional("mesh"), solid=False)

@@ -87,12 +87,14 @@ _FIELD = _LENIENT + spec(
 _OCEAN = {
     "water": spec("density:positive jerlov temperature"),
     "waves": spec("height"),
+    "spectrum": spec("type:text wind_speed! fetch! depth gamma direction spreading orbital_velocity:flag"),
     "particles": spec("enabled:flag"),
     "current*": _FIELD,
 }
 _ATMOSPHERE = {
     "sun": spec("azimuth elevation"),
     "wind*": _FIELD,
+    "gusts": spec("speed_std direction_std correlation_time!"),
     "conditions": spec("temperature pressure humidity"),
 }
 _ENVIRONMENT = spec(
@@ -326,7 +328,8 @@ _BODY = _LINK + spec(
     {
         "maneuvering": spec(
             "", dict.fromkeys(("added_mass", "linear_damping", "quadratic_damping"), _COEFFICIENTS)
-        )
+        ),
+        "windage": spec("frontal_area! lateral_area! length! cx! cy! cn! air_density"),
     },
 )
 

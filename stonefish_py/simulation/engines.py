@@ -44,9 +44,9 @@ def choose_engine(engine: str) -> str:
 
 
 def note_common_limits(scenario: Scenario) -> None:
-    waves = scenario.root.optional("environment").optional("ocean").optional("waves")
-    if waves.number("height", 0) > 0:
-        scenario.notices.add(waves.where, "<waves> needs a window, so the sea is calm.")
+    ocean = scenario.root.optional("environment").optional("ocean")
+    if (waves := ocean.optional("waves")).number("height", 0) > 0 and not ocean.find("spectrum"):
+        scenario.notices.add(waves.where, "<waves> needs a window, so the sea is calm. Use <spectrum>.")
 
 
 def start_session(scenario: Scenario, engine: str, seed: int) -> _core.Session:

@@ -130,6 +130,20 @@ Hull calibrate(const Facets& facets, std::vector<Hull::Column> columns, double l
           (shift(full, fullDraft) - shift(rest, restDraft)) / above};
 }
 
+void measurePlan(Hulls& body) {
+  double area = 0;
+  Vector first, second;
+  for (const Hull& hull : body.hulls)
+    for (const auto& [centre, columnArea, halfHeight] : hull.columns) {
+      area += columnArea;
+      first += columnArea * Vector{centre.x, centre.y, 0};
+      second += columnArea * Vector{centre.x * centre.x, centre.y * centre.y, 0};
+    }
+  if (area == 0) return;
+  const Vector mean = body.planCentre = first / area;
+  body.planVariance = second / area - Vector{mean.x * mean.x, mean.y * mean.y, 0};
+}
+
 }  // namespace
 
 Hulls makeHulls(const std::vector<WetPart>& parts, bool floating, double mass, double waterDensity) {
@@ -154,6 +168,8 @@ Hulls makeHulls(const std::vector<WetPart>& parts, bool floating, double mass, d
     out.hulls.push_back(calibrate(group, std::move(columns), level));
     out.restVolume += out.hulls.back().restVolume;
   }
+  measurePlan(out);
+
   return out;
 }
 

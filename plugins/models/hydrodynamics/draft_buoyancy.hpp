@@ -23,17 +23,24 @@ struct Hull {
 struct Hulls {
   std::vector<Hull> hulls;
   double restVolume = 0;
-  double specificWeight = 0;  ///< of the water; zero for a body that is not buoyant
+  Vector planCentre, planVariance;  ///< of the columns' area, seen from above
+  double specificWeight = 0;        ///< of the water; zero for a body that is not buoyant
 };
 
 /// Splits the parts into hulls where a gap runs fore and aft between them, and finds the waterline at which
 /// they carry `mass`, level. A `floating` shell displaces all that it encloses.
 Hulls makeHulls(const std::vector<WetPart>& parts, bool floating, double mass, double waterDensity);
 
+/// The water's surface in a body's axes: a point p lies `depth + dot(gradient, p)` below it.
+template <class T>
+struct Waterline {
+  T depth;
+  Vec3<T> gradient;
+};
+
 /// The buoyant wrench in body axes. `displaced` receives the submerged volume.
 template <class T>
-Vec6<T> draftBuoyancy(const Hulls& body, const Flow<T>& flow, T& displaced) {
-  const Vec3<T>& down = flow.down();
+Vec6<T> draftBuoyancy(const Hulls& body, const Vec3<T>& down, const Waterline<T>& waterline, T& displaced) {
   Vec3<T> moment;
   displaced = 0.0;
   for (const Hull& hull : body.hulls) {
@@ -43,7 +50,7 @@ Vec6<T> draftBuoyancy(const Hulls& body, const Flow<T>& flow, T& displaced) {
       // Measured from the column's middle, so that it holds at any heel. Upright, this is equation 3.
       const Vec3<T> centre = spread<T>(column.centre);
       const T half = column.halfHeight;
-      const T reach = clamped(flow.depth + dot(down, centre), -half, half);
+      const T reach = clamped(waterline.depth + dot(waterline.gradient, centre), -half, half);
       const T wet = column.area * (half + reach);
       draft += wet;
       first += wet * centre;

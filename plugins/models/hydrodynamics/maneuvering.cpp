@@ -51,9 +51,13 @@ void ManeuveringCoefficients::validate() const {
 ManeuveringBody makeManeuveringBody(const Element& link, const std::vector<WetPart>& parts, double mass,
                                     double waterDensity) {
   const bool floating = link.text("physics", "submerged") == "floating";
-  ManeuveringBody body{makeHulls(parts, floating, mass, waterDensity), floating};
+  ManeuveringBody body{makeHulls(parts, floating, mass, waterDensity), floating, {}};
   link.child("maneuvering")
       .require(body.hulls.restVolume > 0, "needs a floating or submerged solid that encloses a volume");
+  if (const Element* windage = link.find("windage")) {
+    windage->require(floating, "needs a body with physics=\"floating\"");
+    body.windage.emplace(*windage);
+  }
   return body;
 }
 

@@ -1,7 +1,11 @@
 // Fossen's six-degree-of-freedom manoeuvring model: the <maneuvering> element. See docs/maneuvering.md.
 #pragma once
 
+#include <optional>
+
 #include "models/hydrodynamics/draft_buoyancy.hpp"
+#include "models/hydrodynamics/windage.hpp"
+#include "models/ocean/sea.hpp"
 
 namespace sfpy {
 
@@ -26,6 +30,16 @@ struct ManeuveringCoefficients {
 struct ManeuveringBody {
   Hulls hulls;
   bool floating = false;
+  std::optional<Windage> windage;
+};
+
+/// The waves and wind of one world at one instant.
+template <class T>
+struct Weather {
+  const Sea& sea;
+  const T* phases;
+  T time;
+  Vec3<T> wind;
 };
 
 /// The element of a link or body, its wet parts, and its own mass.
@@ -41,23 +55,48 @@ Vec6<T> dampingWrench(const Damping<T>& damping, const Vec6<T>& velocity) {
                     damping.quadratic * Vec6<T>{squared(velocity.linear), squared(velocity.angular)});
 }
 
-/// Buoyancy and damping in body axes. Added mass and the Coriolis terms act through `kick` and `drift`.
+/// Moves `waterline` from the calm surface to the waves. Returns the velocity, in the world's axes, at which
+/// a floating body would feel no damping from them.
 template <class T>
-Vec6<T> maneuveringWrench(const ManeuveringBody& body, const Damping<T>& damping, const Flow<T>& flow) {
+Vec3<T> rideWaves(const Hulls& hulls, const BodyState<T>& state, const Mat3<T>& r, const Weather<T>& weather,
+                  Waterline<T>& waterline) {
+  const Vec3<T> offset = r * spread<T>(hulls.planCentre);
+  const auto covariance = [&](const Vec3<T>& a, const Vec3<T>& b) {
+    return hulls.planVariance.x * a.x * b.x + hulls.planVariance.y * a.y * b.y;
+  };
+  const SurfacePatch<T> patch =
+      surfacePatch(weather.sea, weather.phases, weather.time, state.position + offset,
+                   {covariance(r.x, r.x), covariance(r.x, r.y), covariance(r.y, r.y)});
+  const auto climb = [&](const Vec3<T>& v) { return patch.slopeNorth * v.x + patch.slopeEast * v.y; };
+  waterline.depth += patch.height - climb(offset);
+  waterline.gradient += patch.slopeNorth * r.x + patch.slopeEast * r.y;
+  return {patch.orbitNorth, patch.orbitEast, -(patch.rise + climb(r * state.velocity.linear))};
+}
+
+/// Buoyancy, damping and windage in body axes. Added mass and the Coriolis terms act through `kick` and
+/// `drift`.
+template <class T>
+Vec6<T> maneuveringWrench(const ManeuveringBody& body, const Damping<T>& damping, const BodyState<T>& state,
+                          const Flow<T>& flow, const Weather<T>& weather) {
+  const Mat3<T>& r = flow.rotation;
+  Waterline<T> waterline{flow.depth, flow.down()};
+  Vec3<T> overSurface = flow.relative.linear;
+  if (!weather.sea.waves.empty())
+    overSurface = overSurface - r.undo(rideWaves(body.hulls, state, r, weather, waterline));
   T displaced;
-  const Vec6<T> buoyancy = draftBuoyancy(body.hulls, flow, displaced);
+  Vec6<T> wrench = draftBuoyancy(body.hulls, flow.down(), waterline, displaced);
+  if (body.windage) wrench += body.windage->wrench(state.velocity.linear - r.undo(weather.wind));
   // Damping is whole from half the resting displacement on, and fades as the body leaves the water.
   const T wet = lesser(displaced * (2 / body.hulls.restVolume), T(1.0));
-  if (!body.floating) return buoyancy + wet * dampingWrench(damping, flow.relative);
+  if (!body.floating) return wrench + wet * dampingWrench(damping, flow.relative);
 
   // A surface vessel's translation is damped in the level, yaw-only frame. In body axes, the large heave
   // damping of a pitched hull would act as a wing.
-  const Mat3<T>& r = flow.rotation;
   const T scale = 1.0 / root(greater(r.x.x * r.x.x + r.y.x * r.y.x, T(1e-12)));
   const T cosYaw = scale * r.x.x, sinYaw = scale * r.y.x;
   const Mat3<T> toLevel{cosYaw * r.x + sinYaw * r.y, cosYaw * r.y - sinYaw * r.x, r.z};
-  const Vec6<T> level = dampingWrench(damping, {toLevel * flow.relative.linear, flow.relative.angular});
-  return buoyancy + wet * Vec6<T>{toLevel.undo(level.linear), level.angular};
+  const Vec6<T> level = dampingWrench(damping, {toLevel * overSurface, flow.relative.angular});
+  return wrench + wet * Vec6<T>{toLevel.undo(level.linear), level.angular};
 }
 
 }  // namespace sfpy

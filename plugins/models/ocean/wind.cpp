@@ -1,0 +1,45 @@
+#include "models/ocean/wind.hpp"
+
+#include <algorithm>
+
+#include "models/maths/elementary.hpp"
+
+namespace sfpy {
+
+Wind::Wind(const Element& environment) {
+  const Element& atmosphere = environment.optional("atmosphere");
+  for (const Element& field : atmosphere.children)
+    if (field.tag == "wind" && field.text("type", "") == "uniform")
+      mean += field.child("velocity").vector("xyz");
+  const Element* gusts = atmosphere.find("gusts");
+  if (!gusts) return;
+  speedStd = gusts->number("speed_std", 0);
+  directionStd = gusts->number("direction_std", 0);
+  correlationTime = gusts->number("correlation_time");
+  gusts->require(speedStd >= 0 && directionStd >= 0, "needs deviations of zero or more");
+  gusts->require(directionStd <= kPi, "needs direction_std in radians, and at most pi");
+  gusts->require(correlationTime > 0, "needs a positive correlation_time");
+}
+
+Gusts::Gusts(const Wind& wind, uint64_t seed, uint64_t world)
+    : random_(streamSeed(seed, world, "<gusts>")),
+      speed_(wind.speedStd * random_.normal()),
+      direction_(wind.directionStd * random_.normal()) {}
+
+Vector Gusts::step(const Wind& wind, const Vector& mean, double dt) {
+  if (!wind.gusty()) return mean;
+  const double meanSpeed = std::sqrt(mean.x * mean.x + mean.y * mean.y);
+  const Vector along = meanSpeed > 0 ? mean / meanSpeed : Vector{1, 0, 0};
+  const double speed = std::max(meanSpeed + speed_, 0.0);
+  const auto [sine, cosine] = sineCosine(direction_ * (0.5 / kPi));
+  if (dt != dt_) {
+    dt_ = dt;
+    kept_ = std::exp(-dt / wind.correlationTime);
+    fresh_ = std::sqrt(1 - kept_ * kept_);
+  }
+  speed_ = kept_ * speed_ + fresh_ * wind.speedStd * random_.normal();
+  direction_ = kept_ * direction_ + fresh_ * wind.directionStd * random_.normal();
+  return {speed * (cosine * along.x - sine * along.y), speed * (sine * along.x + cosine * along.y), mean.z};
+}
+
+}  // namespace sfpy
