@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from building import ROOT, maneuvering, pose, robot, solid
+from building import ROOT, device, maneuvering, pose, robot, solid
 from scipy.optimize import brentq
 from scipy.signal import welch
 
@@ -120,11 +120,31 @@ def test_a_batch_matches_one_world_and_the_seed_sets_the_weather(boat):
     first = np.array(batch.state())
     assert batch.vectorised
     assert np.array_equal(first[0], np.array(simulation.state()))
+    assert np.array_equal(np.array(batch.sensor("gps"))[0], np.array(simulation.sensor("gps")))
     assert len(set(batch.state().z)) == 9
     for seed, same in ((5, True), (6, False)):
         batch.reset(seed)
         batch.step([20, 10], 600)
         assert np.array_equal(first, np.array(batch.state())) == same
+
+
+def test_gps_and_pressure_see_the_moving_surface(boat, engine):
+    path = boat(SEA)
+    gauges = "".join(device("sensor", "pressure", name=f"p{z}", xyz=f"0 0 {z}") for z in (0.1, 60))
+    path.write_text(path.read_text().replace("</robot>", gauges + "</robot>"))
+    simulation, rows = Simulation(path, engine, seed=1), []
+    simulation.step(steps=240)
+    for _ in range(300):
+        simulation.step(steps=24)
+        heads = [simulation.sensor(name).pressure / (1000 * G) for name in ("p0.1", "p60")]
+        state = simulation.state()
+        deep = state.z + 60 * np.cos(state.roll) * np.cos(state.pitch)
+        rows.append([state.z, simulation.sensor("gps").north, *heads, deep])
+    z, north, shallow, head, deep = np.transpose(rows)
+    assert z.max() > 0.4
+    assert np.isfinite(north).all()
+    assert shallow.std() < 0.15 * z.std()
+    assert head == pytest.approx(deep, abs=1e-3)
 
 
 def barge(write, air, windage=WINDAGE):

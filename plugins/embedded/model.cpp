@@ -56,6 +56,8 @@ void Model::addSensor(const std::string& name, const Element& sensor, const Pose
     added.drifting = {sensor, environment, SamplePeriod(layout.rate, rate).seconds};
   else
     added.read = readStockSensor(sensor);
+  added.feelsWaves = !sea.waves.empty() && readsDepth(sensor.text("type")) && vehicles.back().maneuvering &&
+                     !vehicles.back().fixed;
   layout.sensors.push_back(
       {name, added.drifting ? added.drifting->columns() : columnsOf(sensor.text("type")), rate});
   sensors.push_back(std::move(added));
@@ -74,11 +76,13 @@ void Model::addObstacle(std::unique_ptr<Shape> shape, const std::string& materia
 }
 
 void Model::measure(size_t index, const State& now, const State& before, const Water& worldWater,
-                    uint64_t stream, uint64_t sample, double time, double* row) const {
+                    const std::vector<double>& phases, uint64_t stream, uint64_t sample, double time,
+                    double* row) const {
   const Sensor& sensor = sensors[index];
   Random random(combineSeeds(stream, sample));
-  sensor.read(Motion(now, before, layout.dt()).at(sensor.mount), {worldWater, ground, home, time}, random,
-              Row(row));
+  Motion motion = Motion(now, before, layout.dt()).at(sensor.mount);
+  if (sensor.feelsWaves) motion.pose.position.z += sea.head(phases, time, motion.pose.position);
+  sensor.read(motion, {worldWater, ground, home, time}, random, Row(row));
 }
 
 }  // namespace sfpy

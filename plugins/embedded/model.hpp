@@ -46,6 +46,7 @@ struct Model {
     Pose mount;
     StockSensor read;  ///< unless it drifts
     std::optional<SensorSetup> drifting;
+    bool feelsWaves = false;
   };
 
   Layout layout;
@@ -81,8 +82,9 @@ struct Model {
 
   /// Writes sample number `index` of a stock sensor, given its vehicle's state after and before the last
   /// step.
-  void measure(size_t sensor, const State& now, const State& before, const Water& worldWater, uint64_t stream,
-               uint64_t index, double time, double* row) const;
+  void measure(size_t sensor, const State& now, const State& before, const Water& worldWater,
+               const std::vector<double>& phases, uint64_t stream, uint64_t index, double time,
+               double* row) const;
 };
 
 }  // namespace sfpy

@@ -147,7 +147,9 @@ void VesselGroup::reading(size_t lane, size_t sensor, double* row) const {
       return static_cast<void>(std::copy(drifting.rows[lane].begin(), drifting.rows[lane].end(), row));
   const HeldSample<double> held = getLane(samples_[sensor], lane);
   row[0] = held.step / model_.layout.rate;
-  model_.measure(sensor, held.now, held.before, LaneView(*this, lane).water(), stream(lane, sensor),
+  std::vector<double> phases;
+  if (model_.sensors[sensor].feelsWaves) phases = model_.sea.phases(seeds_[lane], worlds_[lane]);
+  model_.measure(sensor, held.now, held.before, LaneView(*this, lane).water(), phases, stream(lane, sensor),
                  static_cast<uint64_t>(held.count) - 1, row[0], row + 1);
 }
 

@@ -73,7 +73,7 @@ void World::measure(size_t sensor, uint64_t index, double time, double* row) {
   const Body& body = bodies_[model_->sensors[sensor].vehicle];
   if (drifting_[sensor])
     return measureDrifting(*model_, sensor, drifting_[sensor], *this, body.now, body.before, row);
-  model_->measure(sensor, body.now, body.before, water_, streams_[sensor], index, time, row);
+  model_->measure(sensor, body.now, body.before, water_, phases_, streams_[sensor], index, time, row);
 }
 
 void World::advance() {

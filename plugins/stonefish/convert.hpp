@@ -17,6 +17,11 @@ inline Pose fromBullet(const sf::Transform& t) {
 }
 inline sf::Vector3 toBullet(const Vector& v) { return {v.x, v.y, v.z}; }
 inline sf::Quaternion toBullet(const Quaternion& q) { return {q.v.x, q.v.y, q.v.z, q.w}; }
+inline sf::Transform toBullet(const Pose& pose) {
+  const Matrix& r = pose.rotation;
+  return sf::Transform(sf::Matrix3(r.x.x, r.x.y, r.x.z, r.y.x, r.y.y, r.y.z, r.z.x, r.z.y, r.z.z),
+                       toBullet(pose.position));
+}
 
 Element toElement(const tinyxml2::XMLElement& xml);
 

@@ -5,6 +5,7 @@
 #include <core/Robot.h>
 #include <core/SimulationManager.h>
 #include <sensors/Sample.h>
+#include <sensors/scalar/LinkSensor.h>
 
 #include "models/maths/random.hpp"
 #include "stonefish/devices.hpp"
@@ -21,6 +22,8 @@ struct Sensor {
   SampleWriter write;
   std::mt19937 generator;
   double period;
+  std::string body;
+  std::optional<Pose> depthMount;  ///< of a sensor that answers to its depth
 
   template <class Action>
   void withOwnStream(Action action) {
@@ -51,7 +54,8 @@ class Parser : public WithPlugins<> {
       scalar->setEnabled(false);
       auto* plugin = dynamic_cast<PluginSensor*>(sensor);
       sensors.push_back(
-          {scalar, plugin, sampleWriter(element), {}, SamplePeriod(layout_.rate, rate).seconds});
+          {scalar, plugin, sampleWriter(element), {}, SamplePeriod(layout_.rate, rate).seconds, prefix, {}});
+      if (readsDepth(element.text("type"))) sensors.back().depthMount = element.child("origin").pose();
       layout_.sensors.push_back(
           {prefix + "/" + element.text("name"),
            plugin ? plugin->columns() : columnsOf(element.text("type"), scalar->getNumOfChannels()), rate});
@@ -172,6 +176,7 @@ class StonefishEngine : public Engine {
 
   void measure(size_t index, uint64_t sample, double, double* row) override {
     Sensor& sensor = sensors_[index];
+    if (sensor.depthMount) lowerByWaves(sensor);
     // No time has passed at the first sample, but an encoder divides by it.
     sensor.withOwnStream([&] { sensor.stock->InternalUpdate(sample == 0 ? 1e-12 : sensor.period); });
     if (sensor.plugin)
@@ -181,6 +186,20 @@ class StonefishEngine : public Engine {
   }
 
  private:
+  /// Stonefish's surface is flat, so the sensor is moved to the depth that it has under our waves.
+  void lowerByWaves(Sensor& sensor) {
+    const auto body = std::find(layout_.bodies.begin(), layout_.bodies.end(), sensor.body);
+    if (!hook_ || body == layout_.bodies.end() ||
+        !hook_->drives(*bodies_[body - layout_.bodies.begin()].front()))
+      return;
+    auto& linked = static_cast<sf::LinkSensor&>(*sensor.stock);
+    linked.setRelativeSensorFrame(toBullet(*sensor.depthMount));
+    const Pose frame = fromBullet(linked.getSensorFrame());
+    Pose lowered = *sensor.depthMount;
+    lowered.position += lowered.rotation * frame.rotation.undo({0, 0, hook_->waveHead(frame.position)});
+    linked.setRelativeSensorFrame(toBullet(lowered));
+  }
+
   void parse() {
     layout_.sensors.clear();
     layout_.actuators.clear();

@@ -58,6 +58,8 @@ class ForceHook : public sf::Push {
     for (ManeuveringLink& link : links_) link.apply(weather, dt);
     time_ += dt;
   }
+  //! What the waves now add to the pressure at a point, in metres of water.
+  double waveHead(const Vector& point) const { return sea_.head(phases_, time_, point); }
   std::vector<sf::Renderable> Render() override { return {}; }
   bool drives(const sf::SolidEntity& solid) const {
     return std::any_of(links_.begin(), links_.end(),

@@ -92,6 +92,11 @@ def _check_weather(root: Node, vehicles: list[Vehicle], notices: Notices) -> Non
     for vehicle in vehicles:
         base = vehicle.links[0].node
         if base.find("maneuvering"):
+            for device in vehicle.node.all("sensor", "actuator") if wave_height > 0 else ():
+                if device.type in ("dvl", "thruster", "simple_thruster"):
+                    notices.add(
+                        device.where, f"{device.label} is dry above z = 0, even inside a wave's crest."
+                    )
             continue
         if windage := base.find("windage"):
             raise windage.error("needs a <maneuvering> element beside it.")

@@ -96,6 +96,18 @@ double Sea::significantHeight() const {
   return 4 * std::sqrt(variance);
 }
 
+double Sea::head(const std::vector<double>& phases, double time, const Vector& point) const {
+  // Each wave fades as exp(-k d) with the depth d below the moving surface (Wheeler's stretching).
+  const auto below = [&](double depth) {
+    double sum = 0;
+    for (size_t i = 0; i < waves.size(); ++i)
+      sum += waves[i].amplitude * sineCosine(waves[i].turns(phases[i], time, point)).cosine *
+             std::exp(-std::hypot(waves[i].north, waves[i].east) * depth);
+    return sum;
+  };
+  return below(std::max(point.z + below(0), 0.0));
+}
+
 std::vector<double> Sea::phases(uint64_t seed, uint64_t world) const {
   Random random(streamSeed(seed, world, "<spectrum>"));
   std::vector<double> out(waves.size());

@@ -12,6 +12,11 @@ struct Sea {
     double amplitude, frequency;  ///< m and rad/s
     double north, east;           ///< the wave number, rad/m
     double orbit;                 ///< horizontal water speed per unit of elevation and of wave number
+
+    template <class T>
+    T turns(const T& phase, const T& time, const Vec3<T>& place) const {
+      return phase + (0.5 / kPi) * (north * place.x + east * place.y - frequency * time);
+    }
   };
   std::vector<Wave> waves;  ///< none in a calm
 
@@ -21,7 +26,14 @@ struct Sea {
   double significantHeight() const;
   /// One for each wave, in turns.
   std::vector<double> phases(uint64_t seed, uint64_t world) const;
+  /// What the waves add to the pressure at a point, in metres of water. At the surface, their height.
+  double head(const std::vector<double>& phases, double time, const Vector& point) const;
 };
+
+/// Whether a type of sensor answers to its depth, and so to `Sea::head`.
+inline bool readsDepth(const std::string& sensorType) {
+  return sensorType == "gps" || sensorType == "pressure";
+}
 
 /// The horizontal covariance of the area that a hull covers, in the world's axes.
 template <class T>
@@ -42,8 +54,7 @@ SurfacePatch<T> surfacePatch(const Sea& sea, const T* phases, const T& time, con
                              const Footprint<T>& area) {
   SurfacePatch<T> patch;
   for (const Sea::Wave& wave : sea.waves) {
-    const auto [sine, cosine] = sineCosine(
-        *phases++ + (0.5 / kPi) * (wave.north * place.x + wave.east * place.y - wave.frequency * time));
+    const auto [sine, cosine] = sineCosine(wave.turns(*phases++, time, place));
     // A Gaussian window: waves shorter than the hull average out.
     const T amplitude = wave.amplitude * decay((0.5 * wave.north * wave.north) * area.northNorth +
                                                (wave.north * wave.east) * area.northEast +
