@@ -211,3 +211,11 @@ def test_a_body_without_maneuvering_is_told_that_it_feels_no_weather(write, cli)
     assert "does not feel the <spectrum>" in errors
     with pytest.raises(InputError, match="needs a <maneuvering>"):
         Simulation(write(robot(base=solid(WINDAGE))), "embedded")
+
+
+def test_a_device_that_ignores_the_crests_gets_a_notice(write, cli):
+    vessel = robot(device("sensor", "dvl", '<specs beam_angle="30"/>'), base=solid(maneuvering()))
+    assert cli("check", write(vessel), "--strict")[0] == 0
+    status, _, errors = cli("check", write(vessel, ocean=SEA), "--strict")
+    assert status == 2
+    assert "dry above z = 0" in errors
