@@ -8,19 +8,15 @@ import argparse
 import resource
 import statistics
 import tempfile
-import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from timing import Case, measure
 
 from stonefish_py import Batch, Simulation, _core, available_engines
 from stonefish_py.scenario.locate import SHIPPED
 from stonefish_py.scenario.xml_text import read_scenario_xml, to_xml
-
-Case = tuple[Callable[[], object], int]
-"""Something to time, and how many boat steps it takes."""
 
 
 def stock_hull(folder: Path) -> Simulation:
@@ -66,17 +62,6 @@ def unshared_case(size: int) -> Case:
     halves = [Batch("blueboat", size // 2, threads=1) for _ in range(2)]
     steps, pool = 500_000 // size, ThreadPoolExecutor(2)
     return lambda: list(pool.map(lambda half: half.step([20, 10], steps), halves)), steps * size
-
-
-def measure(cases: dict[str, Case], rounds: int) -> dict[str, list[float]]:
-    """The cases take turns, so that a busy spell of the machine falls on all of them."""
-    rates: dict[str, list[float]] = {name: [] for name in cases}
-    for _ in range(rounds):
-        for name, (run, steps) in cases.items():
-            start = time.perf_counter()
-            run()
-            rates[name].append(steps / (time.perf_counter() - start))
-    return rates
 
 
 def peak_megabytes() -> float:

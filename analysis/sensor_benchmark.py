@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from timing import measure
 
 from stonefish_py.sensors import Imu
 
@@ -26,12 +27,7 @@ def speed() -> None:
         "IMU on changing states": lambda: imu.measure(states),
         "NumPy, six normal draws": lambda: rng.normal(size=(PIECE, 6)),
     }
-    rates: dict[str, list[float]] = {name: [] for name in cases}
-    for _ in range(200):
-        for name, case in cases.items():
-            start = time.perf_counter()
-            case()
-            rates[name].append(PIECE / (time.perf_counter() - start))
+    rates = measure({name: (case, PIECE) for name, case in cases.items()}, 200)
     baseline = statistics.median(rates["NumPy, six normal draws"])
     for name, values in rates.items():
         print(

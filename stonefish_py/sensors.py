@@ -116,10 +116,13 @@ class _Sensor:
 class Imu(_Sensor):
     """A gyroscope and an accelerometer.
 
-    Args: rate: Samples a second. preset: One of `presets()`. settings: XML text, or a file of it, as it would
-    stand inside <sensor>: <stochastic>, <origin>, and so on. gyroscope, accelerometer: Attributes of those
-    elements, which override both. latitude: In degrees, for the Earth's rotation. seed, world, name: Together
-    they choose the noise. Named "Robot/Sensor", it is that sensor's in a simulation.
+    Args:
+        rate: Samples a second.
+        preset: One of `presets()`.
+        settings: XML text, or a file of it, as it would stand inside <sensor>: <stochastic> and so on.
+        gyroscope, accelerometer: Attributes of those elements, which override both.
+        latitude: In degrees, for the Earth's rotation.
+        seed, world, name: They choose the noise. Named "Robot/Sensor", it is that sensor's in a simulation.
     """
 
     def __init__(

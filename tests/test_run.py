@@ -15,6 +15,18 @@ from building import advance, device, maneuvering, read_csv, robot, solid
 from stonefish_py import Simulation, SimulationError, available_engines
 
 
+@pytest.fixture
+def run_commands(cli, tmp_path, engine):
+    """Runs a scenario on the commands in c.csv, into the folder o."""
+
+    def run_commands(scenario, duration, commands):
+        (tmp_path / "c.csv").write_text(commands)
+        files = ("--commands", tmp_path / "c.csv", "--out", tmp_path / "o")
+        return cli("run", scenario, "--engine", engine, "--duration", duration, *files)
+
+    return run_commands
+
+
 def test_info_and_check(cli):
     assert json.loads(cli("info", "--json")[1])["engines"] == available_engines()
     report = json.loads(cli("check", "blueboat", "--json", "--strict")[1])
@@ -140,40 +152,16 @@ def test_commands_as_people_save_them(cli, tmp_path, content):
         ("", ":1: the file is empty"),
     ],
 )
-def test_bad_commands(cli, tmp_path, engine, content, message):
-    (tmp_path / "c.csv").write_text(content)
-    status, _, error = cli(
-        "run",
-        "blueboat",
-        "--engine",
-        engine,
-        "--duration",
-        1,
-        "--commands",
-        tmp_path / "c.csv",
-        "--out",
-        tmp_path / "o",
-    )
+def test_bad_commands(run_commands, tmp_path, content, message):
+    status, _, error = run_commands("blueboat", 1, content)
     assert (status, error.count("\n")) == (2, 1)
     assert f"c.csv{message}" in error
     assert not (tmp_path / "o").exists()
 
 
-def test_a_diverging_run_names_the_body_and_keeps_its_rows(write, cli, tmp_path, engine):
+def test_a_diverging_run_names_the_body_and_keeps_its_rows(write, run_commands, tmp_path):
     path = write(robot(device("actuator", "push"), solid(maneuvering(quadratic="1 0 0 0 0 0")), name="Wild"))
-    (tmp_path / "c.csv").write_text("time,Wild/push\n1,1e300\n")
-    status, _, error = cli(
-        "run",
-        path,
-        "--engine",
-        engine,
-        "--duration",
-        5,
-        "--commands",
-        tmp_path / "c.csv",
-        "--out",
-        tmp_path / "o",
-    )
+    status, _, error = run_commands(path, 5, "time,Wild/push\n1,1e300\n")
     assert (status, "Wild diverged at 1.005 s" in error) == (1, True)
     truth = read_csv(tmp_path / "o" / "Wild" / "truth.csv")
     assert truth["time"][-1] == 1

@@ -147,8 +147,8 @@ void VesselGroup::reading(size_t lane, size_t sensor, double* row) const {
       return static_cast<void>(std::copy(drifting.rows[lane].begin(), drifting.rows[lane].end(), row));
   const HeldSample<double> held = getLane(samples_[sensor], lane);
   row[0] = held.step / model_.layout.rate;
-  std::vector<double> phases;
-  if (model_.sensors[sensor].feelsWaves) phases = model_.sea.phases(seeds_[lane], worlds_[lane]);
+  std::vector<double> phases(model_.sensors[sensor].feelsWaves ? phases_.size() : 0);
+  for (size_t i = 0; i < phases.size(); ++i) phases[i] = phases_[i].get(lane);
   model_.measure(sensor, held.now, held.before, LaneView(*this, lane).water(), phases, stream(lane, sensor),
                  static_cast<uint64_t>(held.count) - 1, row[0], row + 1);
 }

@@ -23,7 +23,7 @@ struct Sensor {
   std::mt19937 generator;
   double period;
   std::string body;
-  std::optional<Pose> depthMount;  ///< of a sensor that answers to its depth
+  std::optional<Pose> depthMount;  ///< of a sensor that feels the waves
 
   template <class Action>
   void withOwnStream(Action action) {
@@ -186,12 +186,14 @@ class StonefishEngine : public Engine {
   }
 
  private:
+  bool ridesWaves(const std::string& name) const {
+    const auto body = std::find(layout_.bodies.begin(), layout_.bodies.end(), name);
+    return hook_ && hook_->hasWaves() && body != layout_.bodies.end() &&
+           hook_->drives(*bodies_[body - layout_.bodies.begin()].front());
+  }
+
   /// Stonefish's surface is flat, so the sensor is moved to the depth that it has under our waves.
   void lowerByWaves(Sensor& sensor) {
-    const auto body = std::find(layout_.bodies.begin(), layout_.bodies.end(), sensor.body);
-    if (!hook_ || body == layout_.bodies.end() ||
-        !hook_->drives(*bodies_[body - layout_.bodies.begin()].front()))
-      return;
     auto& linked = static_cast<sf::LinkSensor&>(*sensor.stock);
     linked.setRelativeSensorFrame(toBullet(*sensor.depthMount));
     const Pose frame = fromBullet(linked.getSensorFrame());
@@ -224,6 +226,8 @@ class StonefishEngine : public Engine {
       else
         throw InputError("Stonefish renamed \"" + name + "\" because something else has that name");
     }
+    for (Sensor& sensor : sensors_)
+      if (!ridesWaves(sensor.body)) sensor.depthMount.reset();
   }
 
   std::string file_, dataDirectory_;

@@ -58,6 +58,7 @@ class ForceHook : public sf::Push {
     for (ManeuveringLink& link : links_) link.apply(weather, dt);
     time_ += dt;
   }
+  bool hasWaves() const { return !sea_.waves.empty(); }
   //! What the waves now add to the pressure at a point, in metres of water.
   double waveHead(const Vector& point) const { return sea_.head(phases_, time_, point); }
   std::vector<sf::Renderable> Render() override { return {}; }

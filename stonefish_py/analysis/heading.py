@@ -97,7 +97,6 @@ class Survey:
     time: Floats
     states: Floats
     errors: dict[str, Floats]
-    calibration: Calibration
 
 
 def _survey_states(time: Floats) -> Floats:
@@ -149,5 +148,4 @@ def survey(latitude: float, longitude: float, date: float | str, settings: Setti
         time,
         states,
         {name: heading_error(r, attitude, declination) for name, r in readings.items()},
-        calibration,
     )

@@ -171,12 +171,12 @@ def _read_table(path: Path, options: LogOptions, groups: tuple[str, ...], only: 
             return False
 
     def keep(titles: list[str]) -> list[int]:
-        found = {i: q for i, (q, _) in identified(titles).items() if QUANTITIES[q].group in ("time", *groups)}
-        told = [
-            q
+        found = {
+            i: (q, unit)
             for i, (q, unit) in identified(titles).items()
-            if i in found and q != "time" and (unit or _stated_unit(q, options))
-        ]
+            if QUANTITIES[q].group in ("time", *groups)
+        }
+        told = any(q != "time" and (unit or _stated_unit(q, options)) for q, unit in found.values())
         return sorted(found) if only and told else list(range(len(titles)))
 
     if is_bag(path):

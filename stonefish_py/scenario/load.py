@@ -87,23 +87,21 @@ def _check_maneuvering(root: Node, vehicle: Vehicle) -> None:
 
 
 def _check_weather(root: Node, vehicles: list[Vehicle], notices: Notices) -> None:
-    environment = root.optional("environment")
-    wave_height = _core.check_weather(environment)
+    waves = _core.check_weather(root.optional("environment")) > 0
     for vehicle in vehicles:
         base = vehicle.links[0].node
-        if base.find("maneuvering"):
-            for device in vehicle.node.all("sensor", "actuator") if wave_height > 0 else ():
-                if device.type in ("dvl", "thruster", "simple_thruster"):
-                    notices.add(
-                        device.where, f"{device.label} is dry above z = 0, even inside a wave's crest."
-                    )
-            continue
-        if windage := base.find("windage"):
+        plugin = base.find("maneuvering")
+        if not plugin and (windage := base.find("windage")):
             raise windage.error("needs a <maneuvering> element beside it.")
-        if wave_height > 0 and not vehicle.fixed:
+        if not waves:
+            continue
+        if not plugin and not vehicle.fixed:
             notices.add(
                 base.where, f"{vehicle.name} has no <maneuvering>, so it does not feel the <spectrum>."
             )
+        for device in vehicle.node.all("sensor", "actuator"):
+            if plugin and device.type in ("dvl", "thruster", "simple_thruster"):
+                notices.add(device.where, f"{device.label} is dry above z = 0, even inside a wave's crest.")
 
 
 def load(

@@ -24,11 +24,14 @@ _STEPS_PER_CALL = 1000
 class Simulation(Worlds):
     """A running scenario.
 
-    Args: scenario: A path, or the name of a shipped scenario. engine: "stonefish", "embedded", or "auto" for
-    Stonefish where it is installed. seed: Of all sensor noise. data_dir: What the scenario's relative paths
-    start from. By default it is looked for near the scenario. packages: Folders by name, for `$(find NAME)`.
-    params: Values by name, for `$(param NAME)` and `$(arg NAME)`. strict: Whether to raise where there would
-    be a notice.
+    Args:
+        scenario: A path, or the name of a shipped scenario.
+        engine: "stonefish", "embedded", or "auto" for Stonefish where it is installed.
+        seed: Of all sensor noise, waves and gusts.
+        data_dir: What the scenario's relative paths start from. By default it is sought near the scenario.
+        packages: Folders by name, for `$(find NAME)`.
+        params: Values by name, for `$(param NAME)` and `$(arg NAME)`.
+        strict: Whether to raise where there would be a notice.
 
     Raises:
         InputError: The scenario cannot be run.

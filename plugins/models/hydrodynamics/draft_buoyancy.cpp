@@ -1,5 +1,7 @@
 #include "models/hydrodynamics/draft_buoyancy.hpp"
 
+#include "models/maths/bisect.hpp"
+
 namespace sfpy {
 namespace {
 
@@ -68,12 +70,7 @@ std::vector<Facets> splitAtGaps(Facets facets) {
 /// The level below which the facets enclose `volume`.
 double waterline(const Facets& facets, double volume) {
   const Bounds bounds = boundsOf(facets);
-  double high = bounds.low.z, low = bounds.high.z;
-  for (int i = 0; i < 44; ++i) {
-    const double middle = (high + low) / 2;
-    (below(facets, middle).volume > volume ? high : low) = middle;
-  }
-  return high;
+  return bisect([&](double z) { return -below(facets, z).volume; }, -volume, bounds.low.z, bounds.high.z, 44);
 }
 
 std::vector<Hull::Column> cutColumns(const Facets& facets, size_t across) {

@@ -26,6 +26,15 @@ inline uint64_t streamSeed(uint64_t runSeed, uint64_t world, std::string_view de
   return seed;
 }
 
+/// The exact step of a first-order Gauss-Markov (Ornstein-Uhlenbeck) process of unit deviation:
+/// x becomes `decay` x plus `kick` times a standard normal draw.
+struct MarkovStep {
+  double decay, kick;
+
+  MarkovStep(double dt, double correlationTime)
+      : decay(std::exp(-dt / correlationTime)), kick(std::sqrt(-std::expm1(-2 * dt / correlationTime))) {}
+};
+
 class Random {
  public:
   explicit Random(uint64_t seed = 0) : state_(seed) {}

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/maths/bisect.hpp"
 #include "models/maths/random.hpp"
 #include "models/ocean/water.hpp"
 
@@ -30,16 +31,6 @@ struct Tma {
     return sum * (to - from) / kSlices;
   }
 };
-
-/// Where the rising function `f` reaches `value`.
-template <class F>
-double bisect(F f, double value, double low, double high) {
-  for (int i = 0; i < 60; ++i) {
-    const double middle = (low + high) / 2;
-    (f(middle) < value ? low : high) = middle;
-  }
-  return low;
-}
 
 double waveNumber(double frequency, double depth) {
   const double deep = frequency * frequency / kGravity;

@@ -32,13 +32,9 @@ Vector Gusts::step(const Wind& wind, const Vector& mean, double dt) {
   const Vector along = meanSpeed > 0 ? mean / meanSpeed : Vector{1, 0, 0};
   const double speed = std::max(meanSpeed + speed_, 0.0);
   const auto [sine, cosine] = sineCosine(direction_ * (0.5 / kPi));
-  if (dt != dt_) {
-    dt_ = dt;
-    kept_ = std::exp(-dt / wind.correlationTime);
-    fresh_ = std::sqrt(1 - kept_ * kept_);
-  }
-  speed_ = kept_ * speed_ + fresh_ * wind.speedStd * random_.normal();
-  direction_ = kept_ * direction_ + fresh_ * wind.directionStd * random_.normal();
+  if (dt != dt_) step_ = MarkovStep(dt_ = dt, wind.correlationTime);
+  speed_ = step_.decay * speed_ + step_.kick * wind.speedStd * random_.normal();
+  direction_ = step_.decay * direction_ + step_.kick * wind.directionStd * random_.normal();
   return {speed * (cosine * along.x - sine * along.y), speed * (sine * along.x + cosine * along.y), mean.z};
 }
 

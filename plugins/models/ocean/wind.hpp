@@ -29,7 +29,8 @@ class Gusts {
  private:
   Random random_;
   double speed_ = 0, direction_ = 0;
-  double dt_ = 0, kept_ = 1, fresh_ = 0;  ///< the exact update for a step of `dt_`
+  double dt_ = 0;
+  MarkovStep step_{0, 1};  ///< for a step of `dt_`
 };
 
 }  // namespace sfpy

@@ -5,13 +5,17 @@
 
 namespace sfpy {
 
-/// Points and directions are in the world's frame.
-class Scene {
+/// Whatever acoustic beams can hit.
+class RayTarget {
  public:
-  virtual ~Scene() = default;
-
+  virtual ~RayTarget() = default;
   /// The distance along a unit direction to the first surface within `reach`, or infinity.
   virtual double distance(const Vector& from, const Vector& direction, double reach) const = 0;
+};
+
+/// Points and directions are in the world's frame.
+class Scene : public RayTarget {
+ public:
   virtual bool inWater(const Vector& point) const = 0;
   virtual Vector current(const Vector& point) const = 0;
   /// In degrees Celsius.

@@ -7,16 +7,9 @@
 #include "models/sensors/columns.hpp"
 #include "models/sensors/geodesy.hpp"
 #include "models/sensors/motion.hpp"
+#include "models/sensors/scene.hpp"
 
 namespace sfpy {
-
-/// Whatever acoustic beams can hit.
-class RayTarget {
- public:
-  virtual ~RayTarget() = default;
-  /// The distance along a unit direction to the first surface within `reach`, or infinity.
-  virtual double distance(const Vector& from, const Vector& direction, double reach) const = 0;
-};
 
 struct Surroundings {
   const Water& water;

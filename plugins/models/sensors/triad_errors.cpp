@@ -42,8 +42,9 @@ void TriadErrors::addMarkov(const Element& element, const char* sigmaName, const
   Markov process{draw(sigma, random_), {}, {}};
   for (size_t i = 0; i < 3; ++i) {
     element.require(time[i] > 0, std::string(timeName) + " must be above zero");
-    process.decay[i] = std::exp(-period / time[i]);
-    process.kick[i] = sigma[i] * std::sqrt(-std::expm1(-2 * period / time[i]));
+    const MarkovStep step(period, time[i]);
+    process.decay[i] = step.decay;
+    process.kick[i] = sigma[i] * step.kick;
   }
   markov_.push_back(process);
 }
