@@ -30,7 +30,7 @@ core: .venv/ready
 
 dev: .venv/ready
 	@echo "Building stonefish-py with every extra"
-	@$(INSTALL) $(if $(CI),-Ccmake.define.STONEFISH_PY_WERROR=ON) --editable '.[all]'
+	@$(INSTALL) --constraint .ci/constraints.txt $(if $(CI),-Ccmake.define.STONEFISH_PY_WERROR=ON) --editable '.[all]'
 
 .venv/ready:
 	$(PYTHON) -m venv .venv

@@ -1,4 +1,4 @@
-"""Steps BlueBoats in a `Batch` beside stock Stonefish stepping a 640-face floating hull, in the same run.
+"""Steps BlueBoats in a `Batch`, and in the environments, beside stock Stonefish stepping a 640-face floating hull, in the same run.
 
 The two use different hull models. Stonefish integrates buoyancy and drag over every face; the batch uses
 `maneuvering`, with 64 draft columns and coefficient matrices.
@@ -11,10 +11,12 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 from timing import Case, measure
 
 from stonefish_py import Batch, Simulation, _core, available_engines
+from stonefish_py.envs import TASK_IDS
 from stonefish_py.scenario.locate import SHIPPED
 from stonefish_py.scenario.xml_text import read_scenario_xml, to_xml
 
@@ -27,6 +29,21 @@ def stock_hull(folder: Path) -> Simulation:
     robot.optional("base_link").drop("maneuvering")
     (folder / "stock.scn").write_text(to_xml(root))
     return Simulation(folder / "stock.scn", "stonefish", data_dir=SHIPPED)
+
+
+def task_case(task: str, size: int) -> Case:
+    """Whole steps of an environment at the end of its curriculum, with random actions and so many resets."""
+    environments = gymnasium.make_vec(TASK_IDS[task], size, threads=1, curriculum=False)
+    actions = np.random.default_rng(0).normal(0, 3, (250_000 // size, size, 2)).astype(np.float32)
+    environments.reset(seed=0)
+
+    def run() -> None:
+        for action in actions:
+            environments.step(action)
+
+    for _ in range(10):  # until the episodes are out of step with each other
+        run()
+    return run, 2 * actions[..., 0].size  # an action lasts two physics steps
 
 
 def in_weather(folder: Path) -> Path:
@@ -82,10 +99,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         rough = "256 boats, waves and gusts"
         cases[rough] = batch_case(256, 1, in_weather(Path(folder)))
+        tasks = {f"{size} {task}": task_case(task, size) for size in (256, 4096) for task in TASK_IDS}
+        cases |= tasks
         if "stonefish" in available_engines():
             stock = stock_hull(Path(folder))
             cases["stock Stonefish"] = (lambda: stock.step(steps=4000), 4000)
-            ratios += [(small, "stock Stonefish"), (rough, "stock Stonefish")]
+            ratios += [(name, "stock Stonefish") for name in (small, rough, *tasks)]
         else:
             print("Stonefish is not installed, so there is no baseline.")
         rates = measure(cases, rounds)

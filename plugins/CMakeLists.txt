@@ -37,7 +37,7 @@ if(NOT SKBUILD)
   return()
 endif()
 
-file(GLOB embedded_sources CONFIGURE_DEPENDS embedded/*.cpp)
+file(GLOB embedded_sources CONFIGURE_DEPENDS embedded/*.cpp tasks/*.cpp)
 list(FILTER embedded_sources EXCLUDE REGEX "_avx2\\.cpp$")
 add_library(embedded STATIC ${embedded_sources})
 target_link_libraries(embedded PUBLIC models Threads::Threads)

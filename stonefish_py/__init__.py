@@ -3,7 +3,7 @@
 Units are SI and radians. The world is north-east-down and bodies are forward-right-down.
 """
 
-from stonefish_py import sensors
+from stonefish_py import envs, sensors
 from stonefish_py.errors import InputError, SimulationError
 from stonefish_py.simulation.batch import Batch
 from stonefish_py.simulation.engines import available_engines
@@ -12,3 +12,5 @@ from stonefish_py.simulation.simulation import Simulation
 
 __version__ = "0.1.0"
 __all__ = ["Batch", "InputError", "Reading", "Simulation", "SimulationError", "available_engines", "sensors"]
+
+envs.register()

@@ -1,6 +1,7 @@
 """The errors that the package raises, and the notices that it gives instead where it can carry on."""
 
 import difflib
+import importlib.util
 from collections.abc import Iterable, Iterator
 
 
@@ -46,3 +47,11 @@ class Notices:
         if notices := list(self):
             more = f" ({len(notices) - 1} more notices follow it)" if len(notices) > 1 else ""
             raise InputError(f"{notices[0]} Strict mode makes this an error{more}.")
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Raises, with the command that installs it, unless an optional part of the package is there."""
+    if missing := [name for name in modules if importlib.util.find_spec(name) is None]:
+        raise InputError(
+            f"{purpose} needs {' and '.join(missing)}. In the stonefish-py checkout, run: pip install '.[{extra}]'"
+        )

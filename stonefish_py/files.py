@@ -47,11 +47,15 @@ def guess_encoding(head: bytes) -> str:
     return "utf-8-sig"
 
 
-def write_json(path: Path, content: Any) -> None:
+def write_atomically(path: Path, content: bytes) -> None:
     """Replaces the file in one move, so that a kill never leaves half of it."""
     draft = path.with_name(path.name + ".part")
-    draft.write_text(json.dumps(content, indent=2, allow_nan=False) + "\n", encoding="utf-8")
+    draft.write_bytes(content)
     draft.replace(path)
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_atomically(path, (json.dumps(content, indent=2, allow_nan=False) + "\n").encode())
 
 
 def claim_folder(folder: Path, force: bool) -> None:

@@ -5,18 +5,9 @@
 namespace sfpy {
 namespace {
 
-using Indices = py::array_t<size_t, py::array::c_style | py::array::forcecast>;
-
-/// A batch that Python threads can share: calls take turns, without holding the GIL.
-struct SharedBatch : Batch {
+/// A batch that Python threads can share.
+struct SharedBatch : Batch, Turns {
   using Batch::Batch;
-
-  template <class Call>
-  void run(Call call) {
-    const py::gil_scoped_release release;
-    const std::lock_guard lock(mutex);
-    call();
-  }
 
   /// A new array with a leading axis of worlds, filled by `fill`.
   template <class Fill>
@@ -36,8 +27,6 @@ struct SharedBatch : Batch {
     require(index < layout().bodies.size(), "no such body");
     return index;
   }
-
-  std::mutex mutex;
 };
 
 }  // namespace
@@ -73,6 +62,8 @@ void bindBatch(py::module_& module) {
                b.rollout(data, shared ? 0 : sequence, length, hold, b.body(body), out);
              });
            })
+      .def("resample",
+           [](B& b, const Indices& worlds) { b.run([&, w = b.checked(worlds)] { b.resample(w); }); })
       .def("times", [](B& b) { return b.filled({}, [&](double* out) { b.times(out); }); })
       .def("state",
            [](B& b, size_t body) {

@@ -5,6 +5,8 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <mutex>
+
 #include "engine/session.hpp"
 #include "models/mesh/triangles.hpp"
 
@@ -12,7 +14,22 @@ namespace sfpy {
 
 namespace py = pybind11;
 using Array = py::array_t<double, py::array::c_style | py::array::forcecast>;
+using Indices = py::array_t<size_t, py::array::c_style | py::array::forcecast>;
 using ReleaseGil = py::call_guard<py::gil_scoped_release>;
+
+/// Makes calls from Python threads take turns, without holding the GIL.
+class Turns {
+ public:
+  template <class Call>
+  void run(Call call) {
+    const py::gil_scoped_release release;
+    const std::lock_guard lock(mutex_);
+    call();
+  }
+
+ private:
+  std::mutex mutex_;
+};
 
 inline void require(bool condition, const char* cause) {
   if (!condition) throw py::value_error(cause);
@@ -41,6 +58,7 @@ py::class_<Session> bindSession(py::module_& module);
 void bindMesh(py::module_& module);
 void bindModel(py::module_& module);
 void bindBatch(py::module_& module);
+void bindTasks(py::module_& module);
 void bindSensors(py::module_& module);
 
 }  // namespace sfpy

@@ -48,9 +48,15 @@ py::class_<Session> bindSession(py::module_& module) {
            [](Session& s, size_t body, const Array& row) {
              s.engine().setState(body, stateFromRow(dataOf(row, kStateColumns)));
            })
+      .def("wind",
+           [](const Session& s) {
+             const Vector wind = s.engine().wind();
+             return toArray({wind.x, wind.y, wind.z});
+           })
       .def("reading", [](const Session& s, size_t sensor) { return toArray(s.reading(sensor)); })
       .def("actuator", [](const Session& s,
                           size_t index) { return toArray({s.lastCommand(index), s.engine().output(index)}); })
+      .def("resample", &Session::resample)
       .def("record", &Session::record)
       .def("take", [=](Session& s, bool closing) {
         const Session::Recording recording = s.take(closing);

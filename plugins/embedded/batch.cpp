@@ -22,10 +22,12 @@ class SingleWorld : public WorldGroup {
   }
   void step(size_t count) override { session_.step(count); }
   double time(size_t) const override { return session_.time(); }
+  Vector wind(size_t) const override { return session_.engine().wind(); }
   State state(size_t, size_t body) const override {
     return session_.diverged() ? State{{kNaN, kNaN, kNaN}, {}, {}} : session_.engine().state(body);
   }
   void setState(size_t, size_t body, const State& state) override { session_.engine().setState(body, state); }
+  void resample(size_t) override { session_.resample(); }
   void reading(size_t, size_t sensor, double* row) const override {
     std::copy(session_.reading(sensor).begin(), session_.reading(sensor).end(), row);
   }
@@ -63,6 +65,12 @@ Batch::Batch(std::shared_ptr<const Model> model, size_t size, uint64_t seed, siz
 
 void Batch::reset(const Worlds& worlds, uint64_t seed) {
   for (const size_t world : worlds) groupOf(world).reset(world % width_, seed, world);
+}
+
+void Batch::restart(size_t world, uint64_t seed, const Parameters& parameters, const State& start) {
+  groupOf(world).setParameters(world % width_, parameters_[world] = parameters);
+  groupOf(world).reset(world % width_, seed, 0);
+  groupOf(world).setState(world % width_, 0, start);
 }
 
 void Batch::step(const double* commands, size_t count) {
@@ -107,6 +115,10 @@ void Batch::states(size_t body, double* out) {
 void Batch::setStates(const Worlds& worlds, size_t body, const double* rows) {
   for (size_t i = 0; i < worlds.size(); ++i)
     groupOf(worlds[i]).setState(worlds[i] % width_, body, stateFromRow(rows + i * kStateColumns));
+}
+
+void Batch::resample(const Worlds& worlds) {
+  for (const size_t world : worlds) groupOf(world).resample(world % width_);
 }
 
 void Batch::readings(size_t sensor, double* out) {

@@ -16,8 +16,11 @@ class WorldGroup {
   virtual void command(size_t lane, const double* values) = 0;
   virtual void step(size_t count) = 0;
   virtual double time(size_t lane) const = 0;
+  virtual Vector wind(size_t lane) const = 0;
   virtual State state(size_t lane, size_t body) const = 0;
   virtual void setState(size_t lane, size_t body, const State& state) = 0;
+  /// As `Session::resample`.
+  virtual void resample(size_t lane) = 0;
   /// The time of the latest sample, then its columns.
   virtual void reading(size_t lane, size_t sensor, double* row) const = 0;
   /// The command, then the output.
@@ -45,10 +48,23 @@ class Batch {
   void rollout(const double* commands, size_t worldStride, size_t length, size_t hold, size_t body,
                double* states);
 
+  /// Takes `count` steps. Each world's thread calls `before(world, group, lane)` first and `after` last.
+  template <class Before, class After>
+  void stepBetween(size_t count, Before before, After after) {
+    pool_.forEach(groups_.size(), [&](size_t g) {
+      forWorldsIn(g, [&](size_t world, size_t lane) { before(world, *groups_[g], lane); });
+      groups_[g]->step(count);
+      forWorldsIn(g, [&](size_t world, size_t lane) { after(world, *groups_[g], lane); });
+    });
+  }
+  /// Starts one world as world 0 of `seed`, with these parameters and its first body at `start`.
+  void restart(size_t world, uint64_t seed, const Parameters& parameters, const State& start);
+
   void times(double* out) const;
   /// A world that has diverged reads NaN.
   void states(size_t body, double* out);
   void setStates(const Worlds& worlds, size_t body, const double* rows);
+  void resample(const Worlds& worlds);
   void readings(size_t sensor, double* out);
   void actuators(size_t index, double* out) const;
 

@@ -12,6 +12,7 @@ Model::Model(const Element& surroundings, const Element& materialList, double ra
   layout.rate = rate;
   defaults.current = water.current;
   defaults.wind = wind.mean;
+  defaults.waveScale = sea.scale;
 }
 
 void Model::addVehicle(const std::string& name, const State& start, bool fixed, const MassProperties& rigid) {
@@ -56,8 +57,8 @@ void Model::addSensor(const std::string& name, const Element& sensor, const Pose
     added.drifting = {sensor, environment, SamplePeriod(layout.rate, rate).seconds};
   else
     added.read = readStockSensor(sensor);
-  added.feelsWaves = !sea.waves.empty() && readsDepth(sensor.text("type")) && vehicles.back().maneuvering &&
-                     !vehicles.back().fixed;
+  added.feelsWaves =
+      !sea.calm() && readsDepth(sensor.text("type")) && vehicles.back().maneuvering && !vehicles.back().fixed;
   layout.sensors.push_back(
       {name, added.drifting ? added.drifting->columns() : columnsOf(sensor.text("type")), rate});
   sensors.push_back(std::move(added));
@@ -76,12 +77,11 @@ void Model::addObstacle(std::unique_ptr<Shape> shape, const std::string& materia
 }
 
 void Model::measure(size_t index, const State& now, const State& before, const Water& worldWater,
-                    const std::vector<double>& phases, uint64_t stream, uint64_t sample, double time,
-                    double* row) const {
+                    const Waves& waves, uint64_t stream, uint64_t sample, double time, double* row) const {
   const Sensor& sensor = sensors[index];
   Random random(combineSeeds(stream, sample));
   Motion motion = Motion(now, before, layout.dt()).at(sensor.mount);
-  if (sensor.feelsWaves) motion.pose.position.z += sea.head(phases, time, motion.pose.position);
+  if (sensor.feelsWaves) motion.pose.position.z += waves.head(sea, time, motion.pose.position);
   sensor.read(motion, {worldWater, ground, home, time}, random, Row(row));
 }
 

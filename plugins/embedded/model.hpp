@@ -23,6 +23,7 @@ struct Parameters {
   std::vector<Vehicle> vehicles;
   std::vector<LinearThruster<double>> thrusters;
   Vector current, wind;
+  double waveScale = 1;
 };
 
 struct Model {
@@ -83,8 +84,7 @@ struct Model {
   /// Writes sample number `index` of a stock sensor, given its vehicle's state after and before the last
   /// step.
   void measure(size_t sensor, const State& now, const State& before, const Water& worldWater,
-               const std::vector<double>& phases, uint64_t stream, uint64_t index, double time,
-               double* row) const;
+               const Waves& waves, uint64_t stream, uint64_t index, double time, double* row) const;
 };
 
 }  // namespace sfpy

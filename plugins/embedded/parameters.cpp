@@ -11,6 +11,8 @@ std::vector<NamedParameter> listParameters(const Model& model) {
   if (std::any_of(model.vehicles.begin(), model.vehicles.end(),
                   [](const Model::Vehicle& v) { return v.maneuvering && v.maneuvering->windage; }))
     list.push_back({"wind", 3, [](Parameters& p, size_t k) -> double& { return p.wind[k]; }});
+  if (!model.sea.calm())
+    list.push_back({"wave_scale", 1, [](Parameters& p, size_t) -> double& { return p.waveScale; }});
 
   for (size_t i = 0; i < model.vehicles.size(); ++i) {
     if (model.vehicles[i].fixed) continue;
@@ -49,6 +51,7 @@ std::vector<NamedParameter> listParameters(const Model& model) {
 }
 
 void validate(const Model& model, const Parameters& parameters) {
+  if (parameters.waveScale < 0) throw InputError("wave_scale must not be negative");
   for (size_t i = 0; i < parameters.vehicles.size(); ++i) {
     if (model.vehicles[i].fixed) continue;
     const MassProperties& rigid = parameters.vehicles[i].rigid;

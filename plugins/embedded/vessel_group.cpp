@@ -5,27 +5,30 @@
 namespace sfpy {
 namespace {
 
-using Kernel = void (*)(const VesselView<Pack>&, size_t);
+struct Kernels {
+  void (*step)(const VesselView<Pack>&, size_t);
+  SurfaceForecast<double> (*sumWaves)(const Sea&, const Waves&, const Passage&);
+};
 
 __attribute__((flatten)) void stepVesselsBaseline(const VesselView<Pack>& view, size_t count) {
   stepVessels(view, count);
 }
 
-Kernel kernel() {
-  static const Kernel chosen = []() -> Kernel {
+const Kernels& kernels() {
+  static const Kernels chosen = []() -> Kernels {
 #ifdef SFPY_AVX2
     const char* forced = std::getenv("STONEFISH_PY_SIMD");
     if (__builtin_cpu_supports("avx2") && !(forced && std::string_view(forced) == "baseline"))
-      return stepVesselsAvx2;
+      return {stepVesselsAvx2, sumWavesAvx2};
 #endif
-    return stepVesselsBaseline;
+    return {stepVesselsBaseline, sumWaves<Pack>};
   }();
   return chosen;
 }
 
 }  // namespace
 
-const char* instructionSet() { return kernel() == stepVesselsBaseline ? "baseline" : "avx2"; }
+const char* instructionSet() { return kernels().step == stepVesselsBaseline ? "baseline" : "avx2"; }
 
 bool VesselGroup::covers(const Model& model) {
   if (model.vehicles.size() != 1 || !model.water.jets.empty()) return false;
@@ -65,10 +68,7 @@ class VesselGroup::LaneView : public WorldView {
 };
 
 VesselGroup::VesselGroup(const Model& model)
-    : model_(model),
-      thrusters_(model.actuators.size()),
-      samples_(model.sensors.size()),
-      phases_(model.sea.waves.size(), 0.0) {
+    : model_(model), thrusters_(model.actuators.size()), samples_(model.sensors.size()) {
   for (const Layout::Sensor& sensor : model.layout.sensors)
     periods_.emplace_back(model.layout.rate, sensor.rate);
   for (size_t i = 0; i < model.sensors.size(); ++i)
@@ -85,16 +85,25 @@ void VesselGroup::reset(size_t lane, uint64_t seed, uint64_t world) {
   worlds_[lane] = world;
   setState(lane, 0, start);
   vessel_.steps.set(lane, 0);
-  const std::vector<double> phases = model_.sea.phases(seed, world);
-  for (size_t i = 0; i < phases.size(); ++i) phases_[i].set(lane, phases[i]);
+  if (!model_.sea.calm()) waves_[lane].draw(seed, world);
   gusts_[lane] = Gusts(model_.wind, seed, world);
   for (ThrusterLanes<Pack>& thruster : thrusters_) setLane(thruster.state, lane, {});
-  for (HeldSample<Pack>& held : samples_) setLane(held, lane, {1, 0, start, start});
   for (Drifting& drifting : drifting_) {
     drifting.running[lane] = model_.sensors[drifting.sensor].drifting->start(stream(lane, drifting.sensor));
     drifting.rows[lane].resize(1 + model_.layout.sensors[drifting.sensor].columns.size());
-    sample(drifting, lane);
   }
+  resample(lane);
+}
+
+void VesselGroup::resample(size_t lane) {
+  const State now = state(lane, 0);
+  for (HeldSample<Pack>& held : samples_) setLane(held, lane, {1, 0, now, now});
+  for (Drifting& drifting : drifting_) sample(drifting, lane);
+}
+
+void VesselGroup::setState(size_t lane, size_t, const State& state) {
+  setLane(vessel_.state, lane, state);
+  setLane(surface_, lane, {});
 }
 
 uint64_t VesselGroup::stream(size_t lane, size_t sensor) const {
@@ -113,6 +122,7 @@ void VesselGroup::setParameters(size_t lane, const Parameters& parameters) {
   const Parameters::Vehicle& vehicle = parameters.vehicles[0];
   setLane(vessel_.current, lane, parameters.current);
   setLane(vessel_.wind, lane, meanWinds_[lane] = parameters.wind);
+  waves_[lane].scale = parameters.waveScale;
   setLane(vessel_.inertia, lane, makeInertia(vehicle.rigid, vehicle.coefficients.addedMass));
   setLane(vessel_.damping, lane, vehicle.coefficients.damping);
   for (size_t i = 0; i < thrusters_.size(); ++i) setLane(thrusters_[i].spec, lane, parameters.thrusters[i]);
@@ -122,12 +132,19 @@ void VesselGroup::command(size_t lane, const double* values) {
   for (ThrusterLanes<Pack>& thruster : thrusters_) thruster.state.command.set(lane, *values++);
 }
 
+void VesselGroup::updateWeather(size_t lane) {
+  const double dt = model_.layout.dt(), now = vessel_.steps.get(lane) * dt;
+  if (model_.wind.gusty()) setLane(vessel_.wind, lane, gusts_[lane].step(model_.wind, meanWinds_[lane], dt));
+  if (model_.sea.calm() || now <= surface_.until.get(lane)) return;
+  const Passage way = passageOf(model_.vehicles[0].maneuvering->hulls, state(lane, 0), model_.sea, now, dt);
+  setLane(surface_, lane, kernels().sumWaves(model_.sea, waves_[lane], way));
+}
+
 void VesselGroup::step(size_t count) {
-  const bool gusty = model_.wind.gusty();
-  if (drifting_.empty() && !gusty) return advance(count);
+  const bool weather = model_.wind.gusty() || !model_.sea.calm();
+  if (drifting_.empty() && !weather) return advance(count);
   for (; count > 0; --count) {
-    for (size_t lane = 0; gusty && lane < kLanes; ++lane)
-      setLane(vessel_.wind, lane, gusts_[lane].step(model_.wind, meanWinds_[lane], model_.layout.dt()));
+    for (size_t lane = 0; weather && lane < kLanes; ++lane) updateWeather(lane);
     advance(1);
     for (Drifting& drifting : drifting_)
       for (size_t lane = 0; lane < kLanes; ++lane)
@@ -136,9 +153,10 @@ void VesselGroup::step(size_t count) {
 }
 
 void VesselGroup::advance(size_t count) {
-  kernel()({&*model_.vehicles[0].maneuvering, &model_.sea, phases_.data(), &vessel_, thrusters_.data(),
-            thrusters_.size(), samples_.data(), periods_.data(), samples_.size(), model_.layout.dt()},
-           count);
+  kernels().step(
+      {&*model_.vehicles[0].maneuvering, model_.sea.calm() ? nullptr : &surface_, &vessel_, thrusters_.data(),
+       thrusters_.size(), samples_.data(), periods_.data(), samples_.size(), model_.layout.dt()},
+      count);
 }
 
 void VesselGroup::reading(size_t lane, size_t sensor, double* row) const {
@@ -147,10 +165,8 @@ void VesselGroup::reading(size_t lane, size_t sensor, double* row) const {
       return static_cast<void>(std::copy(drifting.rows[lane].begin(), drifting.rows[lane].end(), row));
   const HeldSample<double> held = getLane(samples_[sensor], lane);
   row[0] = held.step / model_.layout.rate;
-  std::vector<double> phases(model_.sensors[sensor].feelsWaves ? phases_.size() : 0);
-  for (size_t i = 0; i < phases.size(); ++i) phases[i] = phases_[i].get(lane);
-  model_.measure(sensor, held.now, held.before, LaneView(*this, lane).water(), phases, stream(lane, sensor),
-                 static_cast<uint64_t>(held.count) - 1, row[0], row + 1);
+  model_.measure(sensor, held.now, held.before, LaneView(*this, lane).water(), waves_[lane],
+                 stream(lane, sensor), static_cast<uint64_t>(held.count) - 1, row[0], row + 1);
 }
 
 void VesselGroup::actuator(size_t lane, size_t index, double* row) const {

@@ -25,7 +25,9 @@ class VesselGroup : public WorldGroup {
   void step(size_t count) override;
   double time(size_t lane) const override { return vessel_.steps.get(lane) / model_.layout.rate; }
   State state(size_t lane, size_t) const override { return getLane(vessel_.state, lane); }
-  void setState(size_t lane, size_t, const State& state) override { setLane(vessel_.state, lane, state); }
+  void setState(size_t lane, size_t, const State& state) override;
+  Vector wind(size_t lane) const override { return getLane(vessel_.wind, lane); }
+  void resample(size_t lane) override;
   void reading(size_t lane, size_t sensor, double* row) const override;
   void actuator(size_t lane, size_t index, double* row) const override;
 
@@ -39,6 +41,7 @@ class VesselGroup : public WorldGroup {
     std::vector<double> rows[kLanes];
   };
 
+  void updateWeather(size_t lane);
   void advance(size_t count);
   void sample(Drifting& drifting, size_t lane);
   uint64_t stream(size_t lane, size_t sensor) const;
@@ -48,8 +51,9 @@ class VesselGroup : public WorldGroup {
   std::vector<ThrusterLanes<Pack>> thrusters_;
   std::vector<HeldSample<Pack>> samples_;
   std::vector<SamplePeriod> periods_;
-  std::vector<Pack> phases_;
   VesselLanes<Pack> vessel_{};
+  SurfaceForecast<Pack> surface_{};
+  Waves waves_[kLanes];
   Vector meanWinds_[kLanes];
   Gusts gusts_[kLanes];
   uint64_t seeds_[kLanes] = {}, worlds_[kLanes] = {};

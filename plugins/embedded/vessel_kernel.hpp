@@ -32,8 +32,7 @@ struct HeldSample {
 template <class T>
 struct VesselView {
   const ManeuveringBody* body;
-  const Sea* sea;
-  const T* phases;
+  const SurfaceForecast<T>* surface;  ///< none in a calm
   VesselLanes<T>* vessel;
   ThrusterLanes<T>* thrusters;
   size_t thrusterCount;
@@ -70,14 +69,15 @@ void stepVessels(const VesselView<T>& view, size_t count) {
       wrench += stepThruster(view.thrusters[i].spec, view.thrusters[i].state, flow.relative, view.dt);
     wrench += weight(vessel.inertia, flow);
     wrench += maneuveringWrench(*view.body, vessel.damping, before, flow,
-                                {*view.sea, view.phases, vessel.steps * view.dt, vessel.wind});
+                                {view.surface, vessel.steps * view.dt, vessel.wind});
     drift(vessel.state, vessel.inertia, flow, kick(vessel.inertia, flow, wrench, view.dt), view.dt);
     vessel.steps += 1.0;
     for (size_t i = 0; i < view.sensorCount; ++i) holdIfDue(view.samples[i], view.periods[i], vessel, before);
   }
 }
 
-/// `stepVessels` compiled for AVX2. Call it only where the processor has that.
+// `stepVessels` and `sumWaves` compiled for AVX2. Call them only where the processor has that.
 void stepVesselsAvx2(const VesselView<Pack>& view, size_t count);
+SurfaceForecast<double> sumWavesAvx2(const Sea& sea, const Waves& waves, const Passage& way);
 
 }  // namespace sfpy

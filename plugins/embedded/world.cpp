@@ -25,6 +25,7 @@ World::World(std::shared_ptr<const Model> model)
 void World::setParameters(const Parameters& parameters) {
   parameters_ = parameters;
   water_.current = parameters.current;
+  waves_.scale = parameters.waveScale;
   for (size_t i = 0; i < bodies_.size(); ++i)
     if (!model_->vehicles[i].fixed)
       bodies_[i].inertia =
@@ -35,7 +36,7 @@ void World::reset(uint64_t seed, uint64_t world) {
   for (size_t i = 0; i < bodies_.size(); ++i) setState(i, model_->vehicles[i].start);
   thrusters_.assign(parameters_.thrusters.size(), {});
   stockActuators_.assign(model_->stockActuators.size(), {});
-  phases_ = model_->sea.phases(seed, world);
+  waves_.draw(seed, world);
   gusts_ = Gusts(model_->wind, seed, world);
   steps_ = 0;
   streams_.clear();
@@ -48,6 +49,7 @@ void World::reset(uint64_t seed, uint64_t world) {
 
 void World::setState(size_t body, const State& state) {
   bodies_.at(body).now = bodies_.at(body).before = state;
+  bodies_[body].surface = {};
 }
 
 void World::command(size_t actuator, size_t channel, double value) {
@@ -73,11 +75,11 @@ void World::measure(size_t sensor, uint64_t index, double time, double* row) {
   const Body& body = bodies_[model_->sensors[sensor].vehicle];
   if (drifting_[sensor])
     return measureDrifting(*model_, sensor, drifting_[sensor], *this, body.now, body.before, row);
-  model_->measure(sensor, body.now, body.before, water_, phases_, streams_[sensor], index, time, row);
+  model_->measure(sensor, body.now, body.before, water_, waves_, streams_[sensor], index, time, row);
 }
 
 void World::advance() {
-  wind_ = gusts_.step(model_->wind, parameters_.wind, layout().dt());
+  gusts_.step(model_->wind, parameters_.wind, layout().dt());
   for (size_t i = 0; i < bodies_.size(); ++i) advance(i, layout().dt());
   ++steps_;
 }
@@ -105,7 +107,9 @@ void World::advance(size_t index, double dt) {
   wrench += weight(body.inertia, flow);
   if (vehicle.maneuvering)
     wrench += maneuveringWrench(*vehicle.maneuvering, parameters_.vehicles[index].coefficients.damping,
-                                body.now, flow, {model_->sea, phases_.data(), steps_ * dt, wind_});
+                                body.now, flow,
+                                meetWeather(body.surface, vehicle.maneuvering->hulls, body.now, model_->sea,
+                                            waves_, gusts_.now(), steps_ * dt, dt));
   if (!vehicle.surfaces.empty()) {
     Wrench drag;
     for (const WettedSurface& surface : vehicle.surfaces) {

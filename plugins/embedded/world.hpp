@@ -17,6 +17,7 @@ class World : public Engine, private WorldView {
   void advance() override;
   void command(size_t actuator, size_t channel, double value) override;
   double output(size_t actuator) const override;
+  Vector wind() const override { return gusts_.now(); }
   State state(size_t body) const override { return bodies_.at(body).now; }
   void setState(size_t body, const State& state) override;
   void measure(size_t sensor, uint64_t index, double time, double* row) override;
@@ -25,6 +26,7 @@ class World : public Engine, private WorldView {
   struct Body {
     State now, before;
     Inertia<double> inertia;
+    SurfaceForecast<double> surface;
   };
 
   const Water& water() const override { return water_; }
@@ -37,9 +39,8 @@ class World : public Engine, private WorldView {
   std::shared_ptr<const Model> model_;
   Parameters parameters_;
   Water water_;
-  std::vector<double> phases_;
+  Waves waves_;
   Gusts gusts_;
-  Vector wind_;
   double steps_ = 0;
   std::vector<Body> bodies_;
   std::vector<LinearThrusterState<double>> thrusters_;

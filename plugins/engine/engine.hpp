@@ -53,6 +53,8 @@ class Engine {
 
   /// Whether the engine caps this body's speed and carries on, so that a runaway need not end the run.
   virtual bool survivesRunaway(size_t /*body*/) const { return false; }
+  /// The wind that the plugins applied in the last step.
+  virtual Vector wind() const = 0;
   virtual State state(size_t body) const = 0;
   virtual void setState(size_t body, const State& state) = 0;
   /// Writes the sensor's sample number `index`. Samples are asked for in order.

@@ -56,6 +56,11 @@ void Session::sampleSensors() {
   }
 }
 
+void Session::resample() {
+  std::fill(samples_.begin(), samples_.end(), 0);
+  sampleSensors();
+}
+
 void Session::recordTruth() {
   recordedStep_ = steps_;
   for (size_t i = 0; i < recording_.bodies.size(); ++i) {

@@ -38,6 +38,9 @@ class Session {
   /// The sensor's latest row.
   const Table& reading(size_t sensor) const { return readings_.at(sensor); }
 
+  /// Takes every sensor's first sample again, for a world whose bodies were placed just after a reset.
+  void resample();
+
   /// From now on keeps every sample, and the bodies and actuators every `stride` steps.
   void record(uint64_t stride);
   /// Hands over what was recorded since the last call. `closing` adds the present state if it is not yet

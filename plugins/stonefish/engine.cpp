@@ -156,6 +156,7 @@ class StonefishEngine : public Engine {
   bool survivesRunaway(size_t body) const override {
     return !hook_ || !hook_->drives(*bodies_[body].front());
   }
+  Vector wind() const override { return hook_ ? hook_->wind() : Vector{}; }
   State state(size_t body) const override { return stateOf(*bodies_.at(body).front()); }
 
   void setState(size_t body, const State& state) override {

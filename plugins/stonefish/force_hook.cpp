@@ -78,10 +78,11 @@ Wrench ManeuveringLink::constraintLoad(const State& state, const Twist& velocity
   return lastConstraint_ + Wrench{rigid_.mass * surprise.linear, inertia * surprise.angular};
 }
 
-void ManeuveringLink::apply(const Weather<double>& weather, double dt) {
+void ManeuveringLink::apply(const Sea& sea, const Waves& waves, const Vector& wind, double time, double dt) {
   const State state = stateOf(solid_);
   const Flow<double> flow(state, currentAt(state.position));
-  Wrench wrench = maneuveringWrench(body_, coefficients_.damping, state, flow, weather);
+  Wrench wrench = maneuveringWrench(body_, coefficients_.damping, state, flow,
+                                    meetWeather(surface_, body_.hulls, state, sea, waves, wind, time, dt));
   if (!alone_) return applyWrench(solid_, flow.rotation, wrench);
 
   // Take the step with the full mass matrix, then ask Bullet for the velocity that it ends with.

@@ -16,9 +16,12 @@ class ManeuveringLink {
   //! jointed link gets buoyancy and damping but not the added-mass matrix.
   ManeuveringLink(sf::SolidEntity& solid, const Element& element, double waterDensity, bool alone);
 
-  void apply(const Weather<double>& weather, double dt);
+  void apply(const Sea& sea, const Waves& waves, const Vector& wind, double time, double dt);
   //! Call after setting the body's velocity by hand, or the change is taken for a contact.
-  void forget() { expecting_ = false; }
+  void forget() {
+    expecting_ = false;
+    surface_ = {};
+  }
   const sf::SolidEntity& solid() const { return solid_; }
 
  private:
@@ -31,6 +34,7 @@ class ManeuveringLink {
   ManeuveringBody body_;
   MassProperties rigid_;
   Inertia<double> inertia_;
+  SurfaceForecast<double> surface_;
   bool alone_;
   bool expecting_ = false;
   Twist expectedVelocity_;
@@ -49,18 +53,21 @@ class ForceHook : public sf::Push {
 
   //! Draws new waves and gusts, from time zero.
   void restart(uint64_t seed, uint64_t world) {
-    phases_ = sea_.phases(seed, world);
+    waves_.draw(seed, world);
+    waves_.scale = sea_.scale;
+    forget();
     gusts_ = Gusts(wind_, seed, world);
     time_ = 0;
   }
   void Update(sf::Scalar dt) override {
-    const Weather<double> weather{sea_, phases_.data(), time_, gusts_.step(wind_, wind_.mean, dt)};
-    for (ManeuveringLink& link : links_) link.apply(weather, dt);
+    gusts_.step(wind_, wind_.mean, dt);
+    for (ManeuveringLink& link : links_) link.apply(sea_, waves_, wind(), time_, dt);
     time_ += dt;
   }
-  bool hasWaves() const { return !sea_.waves.empty(); }
+  const Vector& wind() const { return gusts_.now(); }
+  bool hasWaves() const { return !sea_.calm(); }
   //! What the waves now add to the pressure at a point, in metres of water.
-  double waveHead(const Vector& point) const { return sea_.head(phases_, time_, point); }
+  double waveHead(const Vector& point) const { return waves_.head(sea_, time_, point); }
   std::vector<sf::Renderable> Render() override { return {}; }
   bool drives(const sf::SolidEntity& solid) const {
     return std::any_of(links_.begin(), links_.end(),
@@ -74,7 +81,7 @@ class ForceHook : public sf::Push {
   std::vector<ManeuveringLink> links_;
   Sea sea_;
   Wind wind_;
-  std::vector<double> phases_;
+  Waves waves_;
   Gusts gusts_;
   double time_ = 0;
 };

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from stonefish_py import __version__
-from stonefish_py.cli import allan, check, drift, export, heading, info, run
+from stonefish_py.cli import allan, check, drift, evaluate, export, heading, info, run, train
 from stonefish_py.cli.common import say
 from stonefish_py.errors import InputError, SimulationError
 
@@ -21,6 +21,8 @@ _COMMANDS = {
     "allan": allan,
     "drift": drift,
     "heading": heading,
+    "train": train,
+    "evaluate": evaluate,
 }
 
 

@@ -12,8 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
 from stonefish_py.scenario.load import LoadOptions
+from stonefish_py.settings import S, changed, read_settings
 
 
 @dataclass(frozen=True)
@@ -36,23 +38,37 @@ def say_notices(notices: Iterable[str]) -> None:
         say(f"notice: {notice}")
 
 
+def refuse_or_say(notices: Sequence[str], strict: bool) -> None:
+    if strict and notices:
+        raise InputError(f"{notices[0]} Strict mode makes this an error.")
+    say_notices(notices)
+
+
 @contextmanager
-def progress_bar(title: str, total: float, unit: str) -> Iterator[Callable[[float], object]]:
-    """Gives a function that takes how far the work has come. Away from a terminal it prints rarely."""
+def progress_bar(title: str, total: float, unit: str, start: float = 0) -> Iterator[Callable[..., object]]:
+    """Gives a function that takes how far the work has come, and a remark if there is one. Away from a terminal
+    it prints rarely.
+    """
     from tqdm import tqdm
 
     pause = 0 if sys.stderr.isatty() else 5
-    layout = "{desc} {percentage:3.0f}% |{bar:20}| {n:.0f}/{total:.0f} {unit}, {remaining} left"
+    layout = "{desc} {percentage:3.0f}% |{bar:20}| {n:.0f}/{total:.0f} {unit}, {remaining} left{postfix}"
     with tqdm(
         desc=printable(title),
         total=total,
+        initial=start,
         unit=unit,
         bar_format=layout,
         delay=pause,
-        mininterval=pause,
+        mininterval=pause or 0.1,
         leave=False,
     ) as bar:
-        yield lambda reached: bar.update(min(reached, total) - bar.n)
+
+        def advance(reached: float, remark: str = "") -> None:
+            bar.set_postfix_str(printable(remark), refresh=False)
+            bar.update(min(reached, total) - bar.n)
+
+        yield advance
 
 
 def format_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -88,7 +104,7 @@ def number_list(text: str) -> Floats:
     return values
 
 
-def _assignment(text: str) -> tuple[str, str]:
+def assignment(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not name or not equals:
         raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
@@ -97,6 +113,10 @@ def _assignment(text: str) -> tuple[str, str]:
 
 def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scenario", metavar="SCN", help="a .scn file, or the name of a shipped scenario")
+    add_loading_arguments(parser)
+
+
+def add_loading_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading the scenario")
     group.add_argument(
         "--data-dir", metavar="DIR", help="what relative paths start from (default: looked for near SCN)"
@@ -104,7 +124,7 @@ def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--package",
         metavar="NAME=PATH",
-        type=_assignment,
+        type=assignment,
         action="append",
         default=[],
         help="the folder of $(find NAME)",
@@ -112,7 +132,7 @@ def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--param",
         metavar="NAME=VALUE",
-        type=_assignment,
+        type=assignment,
         action="append",
         default=[],
         help="the value of $(param NAME) and $(arg NAME)",
@@ -131,3 +151,21 @@ def load_options(arguments: argparse.Namespace) -> LoadOptions:
 def add_output_arguments(parser: argparse.ArgumentParser, required: bool = True) -> None:
     parser.add_argument("--out", metavar="DIR", type=Path, required=required, help="the folder to write to")
     parser.add_argument("--force", action="store_true", help="overwrite earlier results in DIR")
+
+
+def add_settings_arguments(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.add_argument("--config", metavar="YAML", type=Path, help="a file of settings")
+    parser.add_argument(
+        "--set", metavar="NAME=VALUE", type=assignment, action="append", default=[],
+        help=f"one setting, such as {example}; it overrides the file",
+    )
+
+
+def apply_settings(settings: S, arguments: argparse.Namespace) -> S:
+    if arguments.config:
+        stored = read_settings(arguments.config)
+        try:
+            settings = changed(settings, stored)
+        except InputError as error:
+            raise InputError(f"{arguments.config}: {error}") from None
+    return changed(settings, dict(arguments.set))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from stonefish_py.errors import InputError, unknown
+from stonefish_py.errors import InputError, require_extra, unknown
 from stonefish_py.logs.table import Column, Table
 
 SUFFIXES = (".bag", ".mcap", ".db3")
@@ -93,13 +93,10 @@ def read_bag(
     path: Path, topic: str | None, suits: Callable[[list[str]], bool], keep: Callable[[list[str]], list[int]]
 ) -> Table:
     """With no `topic`, takes the only one whose fields `suits` accepts. `keep` picks the fields to read."""
-    try:
-        from rosbags.highlevel import AnyReader
-        from rosbags.typesys import Stores, get_typestore
-    except ImportError:
-        raise InputError(
-            f"{path}: reading bags needs an extra. In the stonefish-py folder, run: pip install '.[bags]'"
-        ) from None
+    require_extra("bags", f"{path}: reading bags", "rosbags")
+    from rosbags.highlevel import AnyReader
+    from rosbags.typesys import Stores, get_typestore
+
     if not path.exists():
         raise InputError(f"{path}: no such file.")
     try:

@@ -87,7 +87,7 @@ _FIELD = _LENIENT + spec(
 _OCEAN = {
     "water": spec("density:positive jerlov temperature"),
     "waves": spec("height"),
-    "spectrum": spec("type:text wind_speed! fetch! depth gamma direction spreading orbital_velocity:flag"),
+    "spectrum": spec("type:text wind_speed! fetch! depth gamma direction spreading orbital_velocity:flag scale"),
     "particles": spec("enabled:flag"),
     "current*": _FIELD,
 }

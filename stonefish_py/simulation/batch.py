@@ -25,6 +25,10 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def thread_count(threads: int | None) -> int:
+    return usable_cores() if threads is None else whole(threads, "threads", 1, 1024)
+
+
 class Batch(Worlds):
     """`Simulation` over arrays, whose first axis is the world.
 
@@ -53,7 +57,7 @@ class Batch(Worlds):
     ) -> None:
         self.size: int = whole(size, "size", 1, MAX_SIZE)
         self.seed: int = checked_seed(seed)
-        self.threads: int = usable_cores() if threads is None else whole(threads, "threads", 1, 1024)
+        self.threads: int = thread_count(threads)
         loaded = load(scenario, data_dir, packages, params)
         note_common_limits(loaded)
         model = build_model(loaded)
@@ -143,6 +147,10 @@ class Batch(Worlds):
         index, chosen = self._parameters.index(name), self._chosen(worlds)
         shape = (len(chosen),) if self._widths[index] == 1 else (len(chosen), self._widths[index])
         self._batch.set_parameter(chosen, index, finite(values, name, shape))
+
+    def _resample(self, worlds: ArrayLike) -> None:
+        """Takes the sensors' first samples again, after `reset` and `set_state`."""
+        self._batch.resample(self._chosen(worlds))
 
     def _chosen(self, worlds: ArrayLike | None) -> NDArray[Any]:
         if worlds is None:

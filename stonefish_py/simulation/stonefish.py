@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import weakref
+from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import IO, Any
@@ -20,7 +21,11 @@ from typing import IO, Any
 from stonefish_py.errors import InputError, SimulationError
 from stonefish_py.scenario.export import export_files, write_files
 from stonefish_py.scenario.load import Scenario
+from stonefish_py.scenario.node import Node
+from stonefish_py.scenario.xml_text import read_scenario_xml, to_xml
 
+Call = tuple[Any, ...]
+"""A method's name, then its arguments."""
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[2:]; from stonefish_py.simulation.worker import "
     "serve; serve(int(sys.argv[1]))"
@@ -72,11 +77,12 @@ class StonefishSession:
         self.close = weakref.finalize(
             self, _stop, os.getpid(), self._process, self._connection, self._log, folder
         )
-        file = write_files(files, Path(folder))
+        self._file = write_files(files, Path(folder))
+        self._exported: Node | None = None
         try:
             self._call(
                 "open",
-                os.fsencode(file),
+                os.fsencode(self._file),
                 folder,
                 scenario.rate,
                 [v.name for v in scenario.vehicles],
@@ -87,12 +93,18 @@ class StonefishSession:
             self.close()
             raise InputError(f"{scenario.path}: {error}") from None
 
-    def _call(self, method: str, *arguments: Any) -> Any:
+    @contextlib.contextmanager
+    def editing(self) -> Iterator[Node]:
+        """Gives the scenario as it was first exported. The next reset builds the world with the changes."""
+        self._exported = self._exported or read_scenario_xml(self._file)
+        yield (root := self._exported.copy())
+        self._file.write_text(to_xml(root), encoding="utf-8")
+
+    def _talk(self, action: Callable[[], Any]) -> Any:
         if not self.close.alive:
-            raise SimulationError("Stonefish has been stopped. Make a new Simulation.")
+            raise SimulationError("Stonefish has been stopped. Make a new Simulation or environment.")
         try:
-            self._connection.send((method, arguments))
-            error, result = self._connection.recv()
+            return action()
         except (EOFError, OSError):
             cause = self._cause_of_death()
             self.close()
@@ -100,9 +112,20 @@ class StonefishSession:
         except BaseException:  # after an interrupt, the next answer would be to the wrong question
             self.close()
             raise
+
+    def send(self, calls: list[Call]) -> None:
+        """Starts the calls. `receive` must follow."""
+        self._talk(lambda: self._connection.send(calls))
+
+    def receive(self) -> list[Any]:
+        error, results = self._talk(self._connection.recv)
         if error:
             raise error
-        return result
+        return list(results)
+
+    def _call(self, *call: Any) -> Any:
+        self.send([call])
+        return self.receive()[0]
 
     def _cause_of_death(self) -> str:
         with contextlib.suppress(subprocess.TimeoutExpired):

@@ -22,16 +22,16 @@ def serve(descriptor: int) -> None:
     session: Any = None
     try:
         while True:
-            method, arguments = connection.recv()
+            calls, results = connection.recv(), []
             try:
-                if method == "open":
-                    threading.Thread(target=_leave_with_parent, args=(parent, arguments[1])).start()
-                    session = importlib.import_module("stonefish_py._stonefish").Session(*arguments)
-                    answer: tuple[Exception | None, Any] = None, None
-                else:
-                    answer = None, getattr(session, method)(*arguments)
+                for method, *arguments in calls:
+                    if method == "open":
+                        threading.Thread(target=_leave_with_parent, args=(parent, arguments[1])).start()
+                        session = importlib.import_module("stonefish_py._stonefish").Session(*arguments)
+                    results.append(None if method == "open" else getattr(session, method)(*arguments))
             except Exception as error:
-                answer = error, None
-            connection.send(answer)
+                connection.send((error, None))
+            else:
+                connection.send((None, results))
     except (EOFError, OSError):
         return

@@ -61,4 +61,33 @@ ManeuveringBody makeManeuveringBody(const Element& link, const std::vector<WetPa
   return body;
 }
 
+Passage passageOf(const Hulls& hulls, const State& state, const Sea& sea, double time, double dt) {
+  // In a span the hull meets this much, in radians, of a wave from the middle of the spectrum. The expansion
+  // about the span's middle is then good to 0.4% of that wave's slope, and far better for its height.
+  constexpr double kSpan = 0.18;
+  const Matrix r = state.attitude.matrix();
+  const Vector velocity = r * state.velocity.at(hulls.planCentre);
+  const Wave<double> wave = sea.wave(kWaves / 2);
+  const double encounter = wave.frequency + std::sqrt((wave.north * wave.north + wave.east * wave.east) *
+                                                      (velocity.x * velocity.x + velocity.y * velocity.y));
+  const double steps = std::max(1.0, std::floor(kSpan / (encounter * dt))), ahead = (steps - 1) / 2 * dt;
+  const auto covariance = [&](const Vector& a, const Vector& b) {
+    return hulls.planVariance.x * a.x * b.x + hulls.planVariance.y * a.y * b.y;
+  };
+  return {time + ahead,
+          time + (steps - 0.5) * dt,
+          state.position + r * hulls.planCentre + ahead * velocity,
+          velocity,
+          covariance(r.x, r.x),
+          covariance(r.x, r.y),
+          covariance(r.y, r.y)};
+}
+
+Weather<double> meetWeather(SurfaceForecast<double>& forecast, const Hulls& hulls, const State& state,
+                            const Sea& sea, const Waves& waves, const Vector& wind, double time, double dt) {
+  if (sea.calm()) return {nullptr, time, wind};
+  if (time > forecast.until) forecast = sumWaves<Pack>(sea, waves, passageOf(hulls, state, sea, time, dt));
+  return {&forecast, time, wind};
+}
+
 }  // namespace sfpy

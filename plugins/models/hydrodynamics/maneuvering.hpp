@@ -5,7 +5,7 @@
 
 #include "models/hydrodynamics/draft_buoyancy.hpp"
 #include "models/hydrodynamics/windage.hpp"
-#include "models/ocean/sea.hpp"
+#include "models/ocean/surface.hpp"
 
 namespace sfpy {
 
@@ -33,11 +33,10 @@ struct ManeuveringBody {
   std::optional<Windage> windage;
 };
 
-/// The waves and wind of one world at one instant.
+/// The waves and wind that a body meets at one instant.
 template <class T>
 struct Weather {
-  const Sea& sea;
-  const T* phases;
+  const SurfaceForecast<T>* surface;  ///< none in a calm
   T time;
   Vec3<T> wind;
 };
@@ -45,6 +44,13 @@ struct Weather {
 /// The element of a link or body, its wet parts, and its own mass.
 ManeuveringBody makeManeuveringBody(const Element& link, const std::vector<WetPart>& parts, double mass,
                                     double waterDensity);
+
+/// The way that the hulls take from `time` on, over as many steps as one sum of the waves can serve.
+Passage passageOf(const Hulls& hulls, const State& state, const Sea& sea, double time, double dt);
+
+/// The weather for one body's step, with its `forecast` renewed if that has run out.
+Weather<double> meetWeather(SurfaceForecast<double>& forecast, const Hulls& hulls, const State& state,
+                            const Sea& sea, const Waves& waves, const Vector& wind, double time, double dt);
 
 template <class T>
 Vec6<T> dampingWrench(const Damping<T>& damping, const Vec6<T>& velocity) {
@@ -58,19 +64,12 @@ Vec6<T> dampingWrench(const Damping<T>& damping, const Vec6<T>& velocity) {
 /// Moves `waterline` from the calm surface to the waves. Returns the velocity, in the world's axes, at which
 /// a floating body would feel no damping from them.
 template <class T>
-Vec3<T> rideWaves(const Hulls& hulls, const BodyState<T>& state, const Mat3<T>& r, const Weather<T>& weather,
+Vec3<T> rideWaves(const Hulls& hulls, const Mat3<T>& r, const SurfacePatch<T>& patch,
                   Waterline<T>& waterline) {
-  const Vec3<T> offset = r * spread<T>(hulls.planCentre);
-  const auto covariance = [&](const Vec3<T>& a, const Vec3<T>& b) {
-    return hulls.planVariance.x * a.x * b.x + hulls.planVariance.y * a.y * b.y;
-  };
-  const SurfacePatch<T> patch =
-      surfacePatch(weather.sea, weather.phases, weather.time, state.position + offset,
-                   {covariance(r.x, r.x), covariance(r.x, r.y), covariance(r.y, r.y)});
-  const auto climb = [&](const Vec3<T>& v) { return patch.slopeNorth * v.x + patch.slopeEast * v.y; };
-  waterline.depth += patch.height - climb(offset);
-  waterline.gradient += patch.slopeNorth * r.x + patch.slopeEast * r.y;
-  return {patch.orbitNorth, patch.orbitEast, -(patch.rise + climb(r * state.velocity.linear))};
+  const Vec3<T> slope = patch.slopeNorth * r.x + patch.slopeEast * r.y;
+  waterline.depth += patch.height - dot(slope, spread<T>(hulls.planCentre));
+  waterline.gradient += slope;
+  return {patch.orbitNorth, patch.orbitEast, -patch.rise};
 }
 
 /// Buoyancy, damping and windage in body axes. Added mass and the Coriolis terms act through `kick` and
@@ -81,8 +80,9 @@ Vec6<T> maneuveringWrench(const ManeuveringBody& body, const Damping<T>& damping
   const Mat3<T>& r = flow.rotation;
   Waterline<T> waterline{flow.depth, flow.down()};
   Vec3<T> overSurface = flow.relative.linear;
-  if (!weather.sea.waves.empty())
-    overSurface = overSurface - r.undo(rideWaves(body.hulls, state, r, weather, waterline));
+  if (weather.surface)
+    overSurface =
+        overSurface - r.undo(rideWaves(body.hulls, r, weather.surface->at(weather.time), waterline));
   T displaced;
   Vec6<T> wrench = draftBuoyancy(body.hulls, flow.down(), waterline, displaced);
   if (body.windage) wrench += body.windage->wrench(state.velocity.linear - r.undo(weather.wind));

@@ -9,7 +9,6 @@
 namespace sfpy {
 namespace {
 
-constexpr size_t kWaves = 64;
 constexpr double kLowest = 0.6, kHighest = 4.5;  // times the peak frequency
 
 /// JONSWAP (Hasselmann et al., 1973) times the depth factor of Thompson and Vincent (1983).
@@ -63,6 +62,8 @@ Sea::Sea(const Element& environment) {
   element->require(depth >= 0.01, "needs a depth of 0.01 m or more");
   element->require(gamma >= 1 && gamma <= 20, "needs a gamma from 1 to 20");
   element->require(lobe >= 0 && lobe <= 1, "needs a spreading from 0 to 1");
+  scale = element->number("scale", 1);
+  element->require(scale >= 0 && scale <= 100, "needs a scale from 0 to 100");
   if (wind == 0) return;
 
   const Tma spectrum{0.076 * std::pow(wind * wind / (kGravity * fetch), 0.22),
@@ -72,38 +73,41 @@ Sea::Sea(const Element& environment) {
   };
   // Steps of the golden ratio spread the directions evenly over any few neighbouring bands.
   double quantile = 0.5;
-  for (double band = 0; band < kWaves; ++band) {
+  packs.resize(kWavePacks);
+  for (size_t i = 0; i < kWaves; ++i) {
+    const auto band = static_cast<double>(i);
     quantile = std::fmod(quantile + 0.6180339887498949, 1.0);
     const double frequency = frequencyAt(band + 0.5), k = waveNumber(frequency, depth);
     const double heading = direction + spreadAngle(quantile, lobe);
-    waves.push_back({std::sqrt(2 * spectrum.variance(frequencyAt(band), frequencyAt(band + 1))), frequency,
-                     k * std::cos(heading), k * std::sin(heading), orbital ? kGravity / frequency : 0});
+    setLane(packs[i / kLanes], i % kLanes,
+            {std::sqrt(2 * spectrum.variance(frequencyAt(band), frequencyAt(band + 1))), frequency,
+             k * std::cos(heading), k * std::sin(heading), orbital ? kGravity / frequency : 0});
   }
 }
 
 double Sea::significantHeight() const {
   double variance = 0;
-  for (const Wave& wave : waves) variance += wave.amplitude * wave.amplitude / 2;
-  return 4 * std::sqrt(variance);
+  for (const Wave<Pack>& pack : packs) variance += sum(pack.amplitude * pack.amplitude) / 2;
+  return 4 * scale * std::sqrt(variance);
 }
 
-double Sea::head(const std::vector<double>& phases, double time, const Vector& point) const {
+void Waves::draw(uint64_t seed, uint64_t world) {
+  Random random(streamSeed(seed, world, "<spectrum>"));
+  for (size_t i = 0; i < kWaves; ++i) phases[i / kLanes].set(i % kLanes, random.uniform());
+}
+
+double Waves::head(const Sea& sea, double time, const Vector& point) const {
   // Each wave fades as exp(-k d) with the depth d below the moving surface (Wheeler's stretching).
   const auto below = [&](double depth) {
     double sum = 0;
-    for (size_t i = 0; i < waves.size(); ++i)
-      sum += waves[i].amplitude * sineCosine(waves[i].turns(phases[i], time, point)).cosine *
-             std::exp(-std::hypot(waves[i].north, waves[i].east) * depth);
-    return sum;
+    for (size_t i = 0; i < kLanes * sea.packs.size(); ++i) {
+      const Wave<double> wave = sea.wave(i);
+      sum += wave.amplitude * sineCosine(wave.turns(phases[i / kLanes].get(i % kLanes), time, point)).cosine *
+             std::exp(-std::hypot(wave.north, wave.east) * depth);
+    }
+    return scale * sum;
   };
   return below(std::max(point.z + below(0), 0.0));
-}
-
-std::vector<double> Sea::phases(uint64_t seed, uint64_t world) const {
-  Random random(streamSeed(seed, world, "<spectrum>"));
-  std::vector<double> out(waves.size());
-  for (double& phase : out) phase = random.uniform();
-  return out;
 }
 
 }  // namespace sfpy

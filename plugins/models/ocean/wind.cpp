@@ -26,16 +26,23 @@ Gusts::Gusts(const Wind& wind, uint64_t seed, uint64_t world)
       speed_(wind.speedStd * random_.normal()),
       direction_(wind.directionStd * random_.normal()) {}
 
-Vector Gusts::step(const Wind& wind, const Vector& mean, double dt) {
-  if (!wind.gusty()) return mean;
+void Gusts::update(const Wind& wind, const Vector& mean, double dt) {
+  now_ = mean_ = mean;
+  if (dt != dt_) {
+    hold_ = std::max(std::floor(wind.correlationTime / (50 * dt)), 1.0);
+    step_ = MarkovStep(hold_ * (dt_ = dt), wind.correlationTime);
+  }
+  if (stepsLeft_ <= 0) {
+    speed_ = step_.decay * speed_ + step_.kick * wind.speedStd * random_.normal();
+    direction_ = step_.decay * direction_ + step_.kick * wind.directionStd * random_.normal();
+    stepsLeft_ = hold_;
+  }
+  if (!wind.gusty()) return;
   const double meanSpeed = std::sqrt(mean.x * mean.x + mean.y * mean.y);
   const Vector along = meanSpeed > 0 ? mean / meanSpeed : Vector{1, 0, 0};
   const double speed = std::max(meanSpeed + speed_, 0.0);
   const auto [sine, cosine] = sineCosine(direction_ * (0.5 / kPi));
-  if (dt != dt_) step_ = MarkovStep(dt_ = dt, wind.correlationTime);
-  speed_ = step_.decay * speed_ + step_.kick * wind.speedStd * random_.normal();
-  direction_ = step_.decay * direction_ + step_.kick * wind.directionStd * random_.normal();
-  return {speed * (cosine * along.x - sine * along.y), speed * (sine * along.x + cosine * along.y), mean.z};
+  now_ = {speed * (cosine * along.x - sine * along.y), speed * (sine * along.x + cosine * along.y), mean.z};
 }
 
 }  // namespace sfpy
