@@ -9,8 +9,9 @@ from stonefish_py.simulation.batch import Batch
 from stonefish_py.simulation.engines import available_engines
 from stonefish_py.simulation.reading import Reading
 from stonefish_py.simulation.simulation import Simulation
+from stonefish_py.training.policy import Policy
 
 __version__ = "0.1.0"
-__all__ = ["Batch", "InputError", "Reading", "Simulation", "SimulationError", "available_engines", "sensors"]
+__all__ = ["Batch", "InputError", "Policy", "Reading", "Simulation", "SimulationError", "available_engines", "sensors"]
 
 envs.register()

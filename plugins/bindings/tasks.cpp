@@ -15,7 +15,7 @@ TaskSettings toSettings(py::handle from, bool followsPath, size_t hold, size_t l
   const auto number = [&](const char* name) { return from.attr(name).cast<double>(); };
   const auto w = group("reward"), path = group("path"), start = group("start"), noise = group("noise"),
              spread = group("spread");
-  std::vector<ActionMap::Thruster> thrusters;
+  std::vector<ThrustRange> thrusters;
   for (const double* row = limits.data(); row + 3 <= limits.data() + limits.size(); row += 3)
     thrusters.push_back({row[0], row[1], row[2]});
   return {followsPath,
@@ -51,8 +51,13 @@ struct SharedTasks : TaskBatch, Turns {
     Singles actor({size(), observations()}), critic({size(), observations() + kPrivileged});
     Array rewards(static_cast<py::ssize_t>(size())), scores({size_t{kScores}, size()});
     py::array_t<bool> lost(static_cast<py::ssize_t>(size())), timedOut(static_cast<py::ssize_t>(size()));
-    const Results out{actor.mutable_data(),  critic.mutable_data(), rewards.mutable_data(),
-                      scores.mutable_data(), lost.mutable_data(),   timedOut.mutable_data()};
+    const Results out{actor.mutable_data(),
+                      critic.mutable_data(),
+                      rewards.mutable_data(),
+                      scores.mutable_data(),
+                      lost.mutable_data(),
+                      timedOut.mutable_data(),
+                      size()};
     run([&] { fill(out); });
     return py::make_tuple(actor, critic, rewards, lost, timedOut, scores);
   }
@@ -73,12 +78,14 @@ py::dict describe(const Conditions& drawn) {
   using namespace py::literals;
   py::list thrusters;
   for (const LinearThruster<double>& t : p.thrusters)
-    thrusters.append(py::dict("lag"_a = t.lag, "advance_loss"_a = t.advanceLoss,
-                              "reverse_efficiency"_a = t.reverseEfficiency, "gain"_a = t.gain));
+    thrusters.append(py::dict("lag"_a = t.lag, "inflow_loss"_a = t.inflowLoss,
+                              "advance_loss"_a = t.advanceLoss, "reverse_efficiency"_a = t.reverseEfficiency,
+                              "gain"_a = t.gain));
   return py::dict("seed"_a = drawn.seed, "heading"_a = drawn.heading, "start"_a = start,
                   "wind"_a = vector(p.wind), "current"_a = vector(p.current), "wave_scale"_a = p.waveScale,
                   "yaw_inertia"_a = rigid.inertia.z.z, "added_mass"_a = matrix(coefficients.addedMass),
                   "linear_damping"_a = matrix(coefficients.damping.linear),
+                  "speed_damping"_a = matrix(coefficients.damping.speed),
                   "quadratic_damping"_a = matrix(coefficients.damping.quadratic), "thrusters"_a = thrusters);
 }
 
@@ -92,8 +99,10 @@ void bindTasks(py::module_& module) {
         return std::make_unique<T>(std::move(model), toSettings(settings, followsPath, hold, length, limits),
                                    size, threads);
       }))
-      .def("reseed", [](T& t, size_t world, uint64_t seed,
-                        uint64_t stream) { t.run([&] { t.episode(world).reseed(seed, stream); }); })
+      .def("reseed",
+           [](T& t, size_t world, uint64_t seed, uint64_t stream) {
+             t.run([&] { t.groupOf(world).reseed(world % kLanes, seed, stream); });
+           })
       .def("begin",
            [](T& t, const Indices& worlds, double wind, double waves, Singles actor, Singles critic) {
              require(static_cast<size_t>(actor.size()) == t.size() * t.observations() &&
@@ -121,24 +130,28 @@ void bindTasks(py::module_& module) {
            [](T& t, const Array& states, const Array& winds) {
              const double *state = dataOf(states, t.size() * kStateColumns),
                           *wind = dataOf(winds, t.size() * 3);
-             return t.results([&](const T::Results& out) {
-               for (size_t world = 0; world < t.size(); ++world, state += kStateColumns, wind += 3)
-                 t.finish(world, stateFromRow(state), {wind[0], wind[1], wind[2]}, out);
-             });
+             std::vector<State> bodies;
+             std::vector<Vector> airs;
+             for (size_t world = 0; world < t.size(); ++world, state += kStateColumns, wind += 3) {
+               bodies.push_back(stateFromRow(state));
+               airs.push_back({wind[0], wind[1], wind[2]});
+             }
+             return t.results([&](const T::Results& out) { t.finish(bodies.data(), airs.data(), out); });
            })
-      .def("conditions", [](T& t, size_t world) { return describe(t.episode(world).conditions()); })
+      .def("conditions",
+           [](T& t, size_t world) { return describe(t.groupOf(world).conditions(world % kLanes)); })
       .def("poses",
            [](T& t) {
              Array out({t.size(), size_t{3}});
              Row row(out.mutable_data());
              for (size_t world = 0; world < t.size(); ++world) {
-               const BoatMotion& boat = t.episode(world).boat();
+               const EpisodeGroup::Place& boat = t.groupOf(world).place(world % kLanes);
                row << boat.position.x << boat.position.y << std::atan2(boat.heading.y, boat.heading.x);
              }
              return out;
            })
       .def("waypoints", [](T& t, size_t world) {
-        const std::vector<Planar>& points = t.episode(world).waypoints();
+        const std::vector<Planar>& points = t.groupOf(world).waypoints(world % kLanes);
         return Array({points.size(), size_t{2}}, reinterpret_cast<const double*>(points.data()));
       });
 }

@@ -83,6 +83,21 @@ void Batch::step(const double* commands, size_t count) {
   });
 }
 
+void Batch::stepBlock(size_t first, const double* commands, size_t count, State* states, Vector* winds) {
+  const size_t actuators = layout().actuators.size();
+  for (size_t g = first / width_; g < groups_.size() && g * width_ < first + kLanes; ++g) {
+    WorldGroup& group = *groups_[g];
+    forWorldsIn(
+        g, [&](size_t world, size_t lane) { group.command(lane, commands + (world - first) * actuators); });
+    group.step(count);
+    if (g + 1 < groups_.size()) groups_[g + 1]->prefetch();
+    forWorldsIn(g, [&](size_t world, size_t lane) {
+      states[world - first] = group.state(lane, 0);
+      winds[world - first] = group.wind(lane);
+    });
+  }
+}
+
 void Batch::rollout(const double* commands, size_t worldStride, size_t length, size_t hold, size_t body,
                     double* states) {
   const size_t actuators = layout().actuators.size();

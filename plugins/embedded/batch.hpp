@@ -15,6 +15,8 @@ class WorldGroup {
   /// One value for each actuator.
   virtual void command(size_t lane, const double* values) = 0;
   virtual void step(size_t count) = 0;
+  /// Starts to fetch what the next step will read.
+  virtual void prefetch() const {}
   virtual double time(size_t lane) const = 0;
   virtual Vector wind(size_t lane) const = 0;
   virtual State state(size_t lane, size_t body) const = 0;
@@ -48,15 +50,13 @@ class Batch {
   void rollout(const double* commands, size_t worldStride, size_t length, size_t hold, size_t body,
                double* states);
 
-  /// Takes `count` steps. Each world's thread calls `before(world, group, lane)` first and `after` last.
-  template <class Before, class After>
-  void stepBetween(size_t count, Before before, After after) {
-    pool_.forEach(groups_.size(), [&](size_t g) {
-      forWorldsIn(g, [&](size_t world, size_t lane) { before(world, *groups_[g], lane); });
-      groups_[g]->step(count);
-      forWorldsIn(g, [&](size_t world, size_t lane) { after(world, *groups_[g], lane); });
-    });
+  /// Shares out blocks of `kLanes` worlds among the threads. `work` gets each block's first world.
+  template <class Work>
+  void forEachBlock(Work work) {
+    pool_.forEach((size() + kLanes - 1) / kLanes, [&](size_t block) { work(block * kLanes); });
   }
+  /// Steps one such block, and gives each world's wind and first body.
+  void stepBlock(size_t first, const double* commands, size_t count, State* states, Vector* winds);
   /// Starts one world as world 0 of `seed`, with these parameters and its first body at `start`.
   void restart(size_t world, uint64_t seed, const Parameters& parameters, const State& start);
 

@@ -30,6 +30,9 @@ std::vector<NamedParameter> listParameters(const Model& model) {
         [](V& v, size_t k) -> double& { return v.coefficients.damping.linear.row[k][k]; });
     add("quadratic_damping", 6,
         [](V& v, size_t k) -> double& { return v.coefficients.damping.quadratic.row[k][k]; });
+    if (model.vehicles[i].maneuvering->speedDamped)
+      add("speed_damping", 6,
+          [](V& v, size_t k) -> double& { return v.coefficients.damping.speed.row[k][k]; });
   }
   using T = LinearThruster<double>;
   const std::pair<const char*, double T::*> fields[] = {{"min_thrust", &T::minThrust},
@@ -39,6 +42,9 @@ std::vector<NamedParameter> listParameters(const Model& model) {
                                                         {"advance_loss", &T::advanceLoss},
                                                         {"reverse_efficiency", &T::reverseEfficiency},
                                                         {"gain", &T::gain},
+                                                        {"inflow_loss", &T::inflowLoss},
+                                                        {"braking_loss", &T::brakingLoss},
+                                                        {"delay", &T::delay},
                                                         {"thrust_coeff", &T::thrustCoeff}};
   for (size_t i = 0; i < model.actuators.size(); ++i) {
     if (model.actuators[i].kind != Model::Actuator::Kind::kLinear) continue;

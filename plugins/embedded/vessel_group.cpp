@@ -1,6 +1,6 @@
 #include "embedded/vessel_group.hpp"
 
-#include <cstdlib>
+#include "embedded/processor.hpp"
 
 namespace sfpy {
 namespace {
@@ -14,16 +14,11 @@ __attribute__((flatten)) void stepVesselsBaseline(const VesselView<Pack>& view, 
   stepVessels(view, count);
 }
 
-const Kernels& kernels() {
-  static const Kernels chosen = []() -> Kernels {
+Kernels kernels() {
 #ifdef SFPY_AVX2
-    const char* forced = std::getenv("STONEFISH_PY_SIMD");
-    if (__builtin_cpu_supports("avx2") && !(forced && std::string_view(forced) == "baseline"))
-      return {stepVesselsAvx2, sumWavesAvx2};
+  if (useAvx2()) return {stepVesselsAvx2, sumWavesAvx2};
 #endif
-    return {stepVesselsBaseline, sumWaves<Pack>};
-  }();
-  return chosen;
+  return {stepVesselsBaseline, sumWaves<Pack>};
 }
 
 }  // namespace
@@ -68,7 +63,10 @@ class VesselGroup::LaneView : public WorldView {
 };
 
 VesselGroup::VesselGroup(const Model& model)
-    : model_(model), thrusters_(model.actuators.size()), samples_(model.sensors.size()) {
+    : model_(model),
+      thrusters_(model.actuators.size()),
+      samples_(model.sensors.size()),
+      delays_(kLanes * thrusters_.size()) {
   for (const Layout::Sensor& sensor : model.layout.sensors)
     periods_.emplace_back(model.layout.rate, sensor.rate);
   for (size_t i = 0; i < model.sensors.size(); ++i)
@@ -87,7 +85,10 @@ void VesselGroup::reset(size_t lane, uint64_t seed, uint64_t world) {
   vessel_.steps.set(lane, 0);
   if (!model_.sea.calm()) waves_[lane].draw(seed, world);
   gusts_[lane] = Gusts(model_.wind, seed, world);
-  for (ThrusterLanes<Pack>& thruster : thrusters_) setLane(thruster.state, lane, {});
+  for (size_t i = 0; i < thrusters_.size(); ++i) {
+    setLane(thrusters_[i].state, lane, {});
+    delays_[i * kLanes + lane] = {};
+  }
   for (Drifting& drifting : drifting_) {
     drifting.running[lane] = model_.sensors[drifting.sensor].drifting->start(stream(lane, drifting.sensor));
     drifting.rows[lane].resize(1 + model_.layout.sensors[drifting.sensor].columns.size());
@@ -104,6 +105,7 @@ void VesselGroup::resample(size_t lane) {
 void VesselGroup::setState(size_t lane, size_t, const State& state) {
   setLane(vessel_.state, lane, state);
   setLane(surface_, lane, {});
+  weatherDue_[lane] = 0;
 }
 
 uint64_t VesselGroup::stream(size_t lane, size_t sensor) const {
@@ -122,29 +124,75 @@ void VesselGroup::setParameters(size_t lane, const Parameters& parameters) {
   const Parameters::Vehicle& vehicle = parameters.vehicles[0];
   setLane(vessel_.current, lane, parameters.current);
   setLane(vessel_.wind, lane, meanWinds_[lane] = parameters.wind);
+  weatherDue_[lane] = 0;
   waves_[lane].scale = parameters.waveScale;
-  setLane(vessel_.inertia, lane, makeInertia(vehicle.rigid, vehicle.coefficients.addedMass));
-  setLane(vessel_.damping, lane, vehicle.coefficients.damping);
+  const Inertia<double> inertia = makeInertia(vehicle.rigid, vehicle.coefficients.addedMass);
+  const Damping<double>& damping = vehicle.coefficients.damping;
+  setLane(vessel_.inertia, lane, inertia);
+  setLane(vessel_.damping, lane, damping);
+  coupled_[lane] = !(isDiagonal(inertia.matrix) && isDiagonal(damping.linear) &&
+                     isDiagonal(damping.quadratic) && isDiagonal(damping.speed));
+  delayed_[lane] = std::any_of(parameters.thrusters.begin(), parameters.thrusters.end(),
+                               [](const LinearThruster<double>& t) { return t.delay > 0; });
   for (size_t i = 0; i < thrusters_.size(); ++i) setLane(thrusters_[i].spec, lane, parameters.thrusters[i]);
 }
 
 void VesselGroup::command(size_t lane, const double* values) {
-  for (ThrusterLanes<Pack>& thruster : thrusters_) thruster.state.command.set(lane, *values++);
+  for (ThrusterLanes<Pack>& thruster : thrusters_) {
+    thruster.state.command.set(lane, *values);
+    thruster.state.arrived.set(lane, *values++);
+  }
+}
+
+void VesselGroup::passCommands(size_t lane) {
+  for (size_t i = 0; i < thrusters_.size(); ++i) {
+    auto& [spec, state] = thrusters_[i];
+    state.arrived.set(lane, delays_[i * kLanes + lane].pass(state.command.get(lane), spec.delay.get(lane),
+                                                            model_.layout.dt()));
+  }
+}
+
+void VesselGroup::prefetch() const {
+  prefetchBytes(&vessel_, offsetof(VesselLanes<Pack>, inertia));
+  prefetchBytes(&vessel_.inertia.mass, 4 * sizeof(Pack));
+  for (const Mat6<Pack>* matrix : {&vessel_.inertia.matrix, &vessel_.inertia.inverse, &vessel_.damping.linear,
+                                   &vessel_.damping.quadratic})
+    for (size_t i = 0; i < 6; ++i) __builtin_prefetch(&matrix->row[i][i]);
+  prefetchBytes(thrusters_.data(), thrusters_.size() * sizeof(thrusters_[0]));
+  prefetchBytes(&surface_, sizeof(surface_));
+  for (size_t lane = 0; lane < kLanes; ++lane) {
+    if (vessel_.steps.get(lane) + 1 < weatherDue_[lane]) continue;
+    prefetchBytes(&waves_[lane], sizeof(Waves));
+    prefetchBytes(&gusts_[lane], sizeof(Gusts));
+    prefetchBytes(&meanWinds_[lane], sizeof(Vector));
+  }
 }
 
 void VesselGroup::updateWeather(size_t lane) {
   const double dt = model_.layout.dt(), now = vessel_.steps.get(lane) * dt;
-  if (model_.wind.gusty()) setLane(vessel_.wind, lane, gusts_[lane].step(model_.wind, meanWinds_[lane], dt));
-  if (model_.sea.calm() || now <= surface_.until.get(lane)) return;
-  const Passage way = passageOf(model_.vehicles[0].maneuvering->hulls, state(lane, 0), model_.sea, now, dt);
-  setLane(surface_, lane, kernels().sumWaves(model_.sea, waves_[lane], way));
+  double until = kInfinity;
+  if (model_.wind.gusty()) {
+    setLane(vessel_.wind, lane, gusts_[lane].at(model_.wind, meanWinds_[lane], now, dt));
+    until = gusts_[lane].until();
+  }
+  if (!model_.sea.calm()) {
+    if (now > surface_.until.get(lane)) {
+      const Passage way =
+          passageOf(model_.vehicles[0].maneuvering->hulls, state(lane, 0), model_.sea, now, dt);
+      setLane(surface_, lane, kernels().sumWaves(model_.sea, waves_[lane], way));
+    }
+    until = std::min(until, surface_.until.get(lane));
+  }
+  weatherDue_[lane] = until * model_.layout.rate;
 }
 
 void VesselGroup::step(size_t count) {
   const bool weather = model_.wind.gusty() || !model_.sea.calm();
-  if (drifting_.empty() && !weather) return advance(count);
+  if (drifting_.empty() && !weather && delayed_.none()) return advance(count);
   for (; count > 0; --count) {
-    for (size_t lane = 0; weather && lane < kLanes; ++lane) updateWeather(lane);
+    for (size_t lane = 0; weather && lane < kLanes; ++lane)
+      if (vessel_.steps.get(lane) >= weatherDue_[lane]) updateWeather(lane);
+    for (size_t lane = 0; delayed_.any() && lane < kLanes; ++lane) passCommands(lane);
     advance(1);
     for (Drifting& drifting : drifting_)
       for (size_t lane = 0; lane < kLanes; ++lane)
@@ -153,10 +201,10 @@ void VesselGroup::step(size_t count) {
 }
 
 void VesselGroup::advance(size_t count) {
-  kernels().step(
-      {&*model_.vehicles[0].maneuvering, model_.sea.calm() ? nullptr : &surface_, &vessel_, thrusters_.data(),
-       thrusters_.size(), samples_.data(), periods_.data(), samples_.size(), model_.layout.dt()},
-      count);
+  kernels().step({&*model_.vehicles[0].maneuvering, model_.sea.calm() ? nullptr : &surface_, &vessel_,
+                  thrusters_.data(), thrusters_.size(), samples_.data(), periods_.data(), samples_.size(),
+                  model_.layout.dt(), coupled_.none()},
+                 count);
 }
 
 void VesselGroup::reading(size_t lane, size_t sensor, double* row) const {

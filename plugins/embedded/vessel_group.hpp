@@ -2,13 +2,15 @@
 // arrays.
 #pragma once
 
+#include <bitset>
+
 #include "embedded/batch.hpp"
 #include "embedded/sensing.hpp"
 #include "embedded/vessel_kernel.hpp"
 
 namespace sfpy {
 
-/// "avx2" or "baseline". Setting STONEFISH_PY_SIMD=baseline forces the latter; the results are the same.
+/// "avx2" or "baseline".
 const char* instructionSet();
 
 class VesselGroup : public WorldGroup {
@@ -23,6 +25,7 @@ class VesselGroup : public WorldGroup {
   void setParameters(size_t lane, const Parameters& parameters) override;
   void command(size_t lane, const double* values) override;
   void step(size_t count) override;
+  void prefetch() const override;
   double time(size_t lane) const override { return vessel_.steps.get(lane) / model_.layout.rate; }
   State state(size_t lane, size_t) const override { return getLane(vessel_.state, lane); }
   void setState(size_t lane, size_t, const State& state) override;
@@ -42,6 +45,7 @@ class VesselGroup : public WorldGroup {
   };
 
   void updateWeather(size_t lane);
+  void passCommands(size_t lane);
   void advance(size_t count);
   void sample(Drifting& drifting, size_t lane);
   uint64_t stream(size_t lane, size_t sensor) const;
@@ -51,6 +55,9 @@ class VesselGroup : public WorldGroup {
   std::vector<ThrusterLanes<Pack>> thrusters_;
   std::vector<HeldSample<Pack>> samples_;
   std::vector<SamplePeriod> periods_;
+  std::vector<CommandDelay> delays_;  ///< by thruster, then by lane
+  std::bitset<kLanes> delayed_, coupled_;
+  double weatherDue_[kLanes] = {};  ///< the step at which the waves or the gusts run out
   VesselLanes<Pack> vessel_{};
   SurfaceForecast<Pack> surface_{};
   Waves waves_[kLanes];

@@ -40,6 +40,7 @@ struct VesselView {
   const SamplePeriod* periods;
   size_t sensorCount;
   double dt;
+  bool diagonal;  ///< whether every lane's mass and damping matrices are
 };
 
 template <class T>
@@ -58,8 +59,8 @@ void holdIfDue(HeldSample<T>& held, const SamplePeriod& period, const VesselLane
   takeAll(held.before, before);
 }
 
-template <class T>
-void stepVessels(const VesselView<T>& view, size_t count) {
+template <bool kDiagonal, class T>
+void stepVesselsAs(const VesselView<T>& view, size_t count) {
   VesselLanes<T>& vessel = *view.vessel;
   for (; count > 0; --count) {
     const BodyState<T> before = vessel.state;
@@ -68,12 +69,18 @@ void stepVessels(const VesselView<T>& view, size_t count) {
     for (size_t i = 0; i < view.thrusterCount; ++i)
       wrench += stepThruster(view.thrusters[i].spec, view.thrusters[i].state, flow.relative, view.dt);
     wrench += weight(vessel.inertia, flow);
-    wrench += maneuveringWrench(*view.body, vessel.damping, before, flow,
-                                {view.surface, vessel.steps * view.dt, vessel.wind});
-    drift(vessel.state, vessel.inertia, flow, kick(vessel.inertia, flow, wrench, view.dt), view.dt);
+    wrench += maneuveringWrench<kDiagonal>(*view.body, vessel.damping, before, flow,
+                                           {view.surface, vessel.steps * view.dt, vessel.wind});
+    drift<kDiagonal>(vessel.state, vessel.inertia, flow,
+                     kick<kDiagonal>(vessel.inertia, flow, wrench, view.dt), view.dt);
     vessel.steps += 1.0;
     for (size_t i = 0; i < view.sensorCount; ++i) holdIfDue(view.samples[i], view.periods[i], vessel, before);
   }
+}
+
+template <class T>
+void stepVessels(const VesselView<T>& view, size_t count) {
+  view.diagonal ? stepVesselsAs<true>(view, count) : stepVesselsAs<false>(view, count);
 }
 
 // `stepVessels` and `sumWaves` compiled for AVX2. Call them only where the processor has that.

@@ -1,5 +1,5 @@
-// The only file that is compiled for AVX2. Its lane type appears nowhere else and everything is inlined into
-// these functions, so the linker cannot pick up an AVX2 copy of code that other files share.
+// Compiled for AVX2. Its lane type appears in no file that is not, and everything is inlined into these
+// functions, so the linker cannot pick up an AVX2 copy of code that other files share.
 #include "embedded/vessel_kernel.hpp"
 
 namespace sfpy {

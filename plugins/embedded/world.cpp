@@ -35,6 +35,7 @@ void World::setParameters(const Parameters& parameters) {
 void World::reset(uint64_t seed, uint64_t world) {
   for (size_t i = 0; i < bodies_.size(); ++i) setState(i, model_->vehicles[i].start);
   thrusters_.assign(parameters_.thrusters.size(), {});
+  delays_.assign(thrusters_.size(), {});
   stockActuators_.assign(model_->stockActuators.size(), {});
   waves_.draw(seed, world);
   gusts_ = Gusts(model_->wind, seed, world);
@@ -79,7 +80,7 @@ void World::measure(size_t sensor, uint64_t index, double time, double* row) {
 }
 
 void World::advance() {
-  gusts_.step(model_->wind, parameters_.wind, layout().dt());
+  gusts_.at(model_->wind, parameters_.wind, steps_ * layout().dt(), layout().dt());
   for (size_t i = 0; i < bodies_.size(); ++i) advance(i, layout().dt());
   ++steps_;
 }
@@ -88,8 +89,12 @@ Wrench World::actuate(size_t vehicle, const Flow<double>& flow, double dt) {
   Wrench wrench;
   for (const Model::Actuator& a : model_->actuators) {
     if (a.vehicle != vehicle) continue;
-    if (a.kind == Kind::kLinear)
-      wrench += stepThruster(parameters_.thrusters[a.index], thrusters_[a.index], flow.relative, dt);
+    if (a.kind == Kind::kLinear) {
+      const LinearThruster<double>& spec = parameters_.thrusters[a.index];
+      LinearThrusterState<double>& state = thrusters_[a.index];
+      state.arrived = delays_[a.index].pass(state.command, spec.delay, dt);
+      wrench += stepThruster(spec, state, flow.relative, dt);
+    }
     if (a.kind == Kind::kStock)
       wrench += model_->stockActuators[a.index].step(stockActuators_[a.index], flow, water_, dt);
   }

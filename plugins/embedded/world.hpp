@@ -44,6 +44,7 @@ class World : public Engine, private WorldView {
   double steps_ = 0;
   std::vector<Body> bodies_;
   std::vector<LinearThrusterState<double>> thrusters_;
+  std::vector<CommandDelay> delays_;
   std::vector<StockActuator::State> stockActuators_;
   std::vector<uint64_t> streams_;
   std::vector<DriftingSensor> drifting_;  ///< empty for a stock sensor

@@ -60,7 +60,7 @@ class ForceHook : public sf::Push {
     time_ = 0;
   }
   void Update(sf::Scalar dt) override {
-    gusts_.step(wind_, wind_.mean, dt);
+    gusts_.at(wind_, wind_.mean, time_, dt);
     for (ManeuveringLink& link : links_) link.apply(sea_, waves_, wind(), time_, dt);
     time_ += dt;
   }

@@ -21,7 +21,7 @@ class LinearThrusterActuator : public sf::Push {
     spec_.axis = fromBullet(o2a.getBasis().getColumn(0));
     const State body = stateOf(*attach);
     const Flow<double> flow(body, currentAt(body.position));
-    state_.command = getForce();
+    state_.arrived = delay_.pass(getForce(), spec_.delay, dt);
     applyWrench(*attach, flow.rotation, stepThruster(spec_, state_, flow.relative, dt));
   }
 
@@ -33,6 +33,7 @@ class LinearThrusterActuator : public sf::Push {
  private:
   LinearThruster<double> spec_;
   LinearThrusterState<double> state_;
+  CommandDelay delay_;
 };
 
 }  // namespace sfpy

@@ -3,8 +3,6 @@
 namespace sfpy {
 namespace {
 
-constexpr size_t kPlanarAxes[] = {0, 1, 5};
-
 double within(Random& random, double limit) { return limit * (2 * random.uniform() - 1); }
 
 /// Scales a diagonal entry. Its row and column go with it, which keeps the matrix positive semidefinite.
@@ -21,7 +19,9 @@ void drawVessel(const TaskSettings::Spread& spread, Random& random, Parameters& 
   const auto factor = [&](double limit) { return 1 + within(random, limit); };
   auto& [rigid, coefficients] = parameters.vehicles[0];
   for (size_t i = 0; i < 3; ++i) {
-    scaleAxis(coefficients.damping.linear.row, 6, kPlanarAxes[i], factor(spread.linear[i]));
+    const double linear = factor(spread.linear[i]);
+    scaleAxis(coefficients.damping.linear.row, 6, kPlanarAxes[i], linear);
+    scaleAxis(coefficients.damping.speed.row, 6, kPlanarAxes[i], linear);
     scaleAxis(coefficients.damping.quadratic.row, 6, kPlanarAxes[i], factor(spread.quadratic[i]));
     scaleAxis(coefficients.addedMass.row, 6, kPlanarAxes[i], factor(spread.addedMass));
   }
@@ -30,6 +30,7 @@ void drawVessel(const TaskSettings::Spread& spread, Random& random, Parameters& 
   const double lag = factor(spread.lag), starboard = factor(spread.asymmetry);
   for (LinearThruster<double>& thruster : parameters.thrusters) {
     thruster.advanceLoss *= loss;
+    thruster.inflowLoss *= loss;
     thruster.reverseEfficiency *= reverse;
     thruster.lag *= lag;
     if (thruster.position.y > 0) thruster.gain *= starboard;

@@ -9,23 +9,21 @@ void Path::begin(const Planar& first, const Planar& second) {
   leg_ = 0;
 }
 
-void Path::add(const Planar& waypoint) { waypoints_.push_back(waypoint); }
+Leg<double> Path::leg() const {
+  Leg<double> leg;
+  for (size_t i = 0; i < 4; ++i) leg.points[i] = waypoints_[std::min(leg_ + i, waypoints_.size() - 1)];
+  leg.along = (leg.points[1] - leg.points[0]).unit();
+  leg.inverseLength = 1 / dot(leg.along, leg.points[1] - leg.points[0]);
+  leg.tangents[0] = (leg.points[1] - waypoints_[std::max<size_t>(leg_, 1) - 1]).unit();
+  leg.tangents[1] = (leg.points[2] - leg.points[0]).unit();
+  leg.earlier = static_cast<double>(leg_);
+  return leg;
+}
 
-Path::Fix Path::locate(const Planar& position) {
-  const std::vector<Planar>& w = waypoints_;
-  const size_t last = w.size() - 1;
-  // At a waypoint the path runs parallel to the line between its neighbours. Legs meet square to that.
-  const auto through = [&](size_t i) { return w[std::min(i + 1, last)] - w[std::max<size_t>(i, 1) - 1]; };
-  const auto beyond = [&](size_t i) { return dot(position - w[i], through(i)); };
-  while (leg_ + 1 < last && beyond(leg_ + 1) > 0) ++leg_;
-  while (leg_ > 0 && beyond(leg_) < 0) --leg_;
-
-  const Planar leg = w[leg_ + 1] - w[leg_];
-  const double inverse = 1 / std::sqrt(dot(leg, leg));
-  const Planar offset = (position - w[leg_]).seenAlong(inverse * leg);
-  const double share = std::clamp(offset.x * inverse, 0.0, 1.0);
-  return {leg_ + (share > 0.5), offset.y,
-          unit((1 - share) * unit(through(leg_)) + share * unit(through(leg_ + 1)))};
+Leg<double> Path::follow(const Planar& position) {
+  while (remaining() > 2 && leg().beyond(position) > 0) ++leg_;
+  while (leg().shortOf(position) > 0) --leg_;
+  return leg();
 }
 
 PathMaker::PathMaker(uint64_t seed, double heading, double spacing, double maxCurvature, double bendLength)

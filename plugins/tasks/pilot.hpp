@@ -1,60 +1,96 @@
-// What lies between a policy and a boat, in training and afloat: equations 17 to 20 of "Sim-to-Real RL for
-// ASVs using SysID". It knows nothing of the simulation.
+// What lies between a policy and a boat: equations 17 to 20 of "Sim-to-Real RL for ASVs using SysID". It
+// knows nothing of the simulation.
 #pragma once
 
+#include "models/maths/elementary.hpp"
 #include "tasks/path.hpp"
 
 namespace sfpy {
 
-/// Turns raw actions into thrust commands, and remembers them.
-class ActionMap {
- public:
-  struct Thruster {
-    double minThrust, maxThrust, deadband;
-  };
-  static constexpr size_t kHistory = 5, kStride = 2;
+struct ThrustRange {
+  double minThrust, maxThrust, deadband;
 
-  ActionMap(std::vector<Thruster> thrusters, double scale);
+  /// The command for a normalised action.
+  template <class T>
+  T command(const T& x) const {
+    const T thrust = greater(x, T(0.0)) * maxThrust - lesser(x, T(0.0)) * minThrust;
+    return ifLess(T(deadband), magnitude(thrust), thrust, T(0.0));
+  }
+};
 
-  size_t size() const { return thrusters_.size(); }
-  void clear();
-  void apply(const double* actions, double* commands);
-  /// The normalised actions of `age` steps before the latest.
-  const double* past(size_t age) const { return &past_[(latest_ + age) % kKept * size()]; }
+/// The normalised actions of the last few steps, in a ring of `kKept` rows.
+template <class T>
+struct ActionHistory {
+  static constexpr size_t kObserved = 5, kStride = 2, kKept = kObserved * kStride;
+  T* ring;
+  size_t thrusters, latest;
 
- private:
-  static constexpr size_t kKept = kHistory * kStride;
-  std::vector<Thruster> thrusters_;
-  double scale_;
-  std::vector<double> past_;
-  size_t latest_ = 0;
+  /// The row of `age` steps before the latest.
+  T* past(size_t age) const { return ring + (latest + age) % kKept * thrusters; }
+  /// Makes room for a new latest row.
+  void turn() { latest = (latest + kKept - 1) % kKept; }
 };
 
 /// A boat as its sensors know it.
+template <class T>
 struct BoatMotion {
-  Planar position, heading;  ///< north and east; `heading` is a unit vector
-  double u, v, r;
-  Planar acceleration;  ///< in the body's axes, free of gravity
+  Vec2<T> position, heading;  ///< north and east; `heading` is a unit vector
+  T u, v, r;
+  Vec2<T> acceleration;  ///< in the body's axes, free of gravity
 };
+
+constexpr size_t kWaypointsSeen = 3, kStationErrors = 3, kPathErrors = 2 * kWaypointsSeen + 1;
 
 /// What a policy is told of its goal.
+template <class T>
 struct GoalErrors {
-  static constexpr size_t kWaypoints = 3;
-  double position[2 * kWaypoints + 1];
-  size_t count;    ///< of `position`
-  double off;      ///< the distance, or the cross-track error
-  Planar heading;  ///< the cosine and sine of the wanted heading less the boat's
-  Planar tangent;  ///< the wanted heading, north and east
+  T position[kPathErrors];
+  size_t count;     ///< of `position`
+  T off;            ///< the distance, or how far the boat is to starboard of the path
+  Vec2<T> heading;  ///< the cosine and sine of the wanted heading less the boat's
+  Vec2<T> wanted;   ///< that heading, north and east
 };
 
-GoalErrors stationErrors(const BoatMotion& boat, const Planar& place, const Planar& heading);
-GoalErrors pathErrors(const BoatMotion& boat, Path& path);
-
-constexpr size_t observationSize(bool followsPath, size_t thrusters) {
-  return 5 + ActionMap::kHistory * thrusters + (followsPath ? 2 * GoalErrors::kWaypoints + 1 : 3) + 2;
+template <class T>
+GoalErrors<T> stationErrors(const BoatMotion<T>& boat, const Vec2<T>& place, const Vec2<T>& heading) {
+  const Vec2<T> error = (place - boat.position).seenAlong(boat.heading);
+  const T distance = root(dot(error, error));
+  return {{distance, error.x, error.y}, kStationErrors, distance, heading.seenAlong(boat.heading), heading};
 }
 
-/// Returns the end of what it wrote.
-float* writeObservation(const BoatMotion& boat, const ActionMap& actions, const GoalErrors& goal, float* out);
+template <class T>
+GoalErrors<T> pathErrors(const BoatMotion<T>& boat, const Leg<T>& leg) {
+  const Vec2<T> offset = (boat.position - leg.points[0]).seenAlong(leg.along);
+  const T share = clamped(offset.x * leg.inverseLength, T(0.0), T(1.0));
+  GoalErrors<T> goal;
+  goal.wanted = ((1.0 - share) * leg.tangents[0] + share * leg.tangents[1]).unit();
+  goal.heading = goal.wanted.seenAlong(boat.heading);
+  for (size_t i = 0; i < kWaypointsSeen; ++i) {
+    const Vec2<T>&first = leg.points[i], &second = leg.points[i + 1];
+    const Vec2<T> point{ifLess(T(0.5), share, second.x, first.x), ifLess(T(0.5), share, second.y, first.y)};
+    const Vec2<T> error = (point - boat.position).seenAlong(boat.heading);
+    goal.position[2 * i] = error.x;
+    goal.position[2 * i + 1] = error.y;
+  }
+  goal.position[kPathErrors - 1] = goal.off = offset.y;
+  goal.count = kPathErrors;
+  return goal;
+}
+
+constexpr size_t observationSize(bool followsPath, size_t thrusters) {
+  return 5 + ActionHistory<double>::kObserved * thrusters + (followsPath ? kPathErrors : kStationErrors) + 2;
+}
+
+/// Calls `put` with each value in turn.
+template <class T, class Put>
+void writeObservation(const BoatMotion<T>& boat, const ActionHistory<T>& history, const GoalErrors<T>& goal,
+                      Put& put) {
+  for (const T* value : {&boat.u, &boat.v, &boat.r, &boat.acceleration.x, &boat.acceleration.y}) put(*value);
+  for (size_t k = 0; k < history.kObserved; ++k)
+    for (size_t i = 0; i < history.thrusters; ++i) put(history.past(k * history.kStride)[i]);
+  for (size_t i = 0; i < goal.count; ++i) put(goal.position[i]);
+  put(goal.heading.y);
+  put(goal.heading.x);
+}
 
 }  // namespace sfpy

@@ -5,11 +5,13 @@
 
 namespace sfpy {
 
+constexpr size_t kPlanarAxes[] = {0, 1, 5};
+
 struct TaskSettings {
   bool followsPath;
   size_t hold, length;  ///< physics steps in an action, and actions in an episode
   double actionScale;
-  std::vector<ActionMap::Thruster> thrusters;
+  std::vector<ThrustRange> thrusters;
 
   struct Reward {
     double position, heading, progress, lost, actionRate, actionAcceleration;

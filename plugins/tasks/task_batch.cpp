@@ -3,47 +3,57 @@
 namespace sfpy {
 
 TaskBatch::TaskBatch(std::shared_ptr<const Model> model, TaskSettings settings, size_t size, size_t threads)
-    : model_(std::move(model)), settings_(std::move(settings)), commands_(size * actions()) {
+    : model_(std::move(model)), settings_(std::move(settings)), size_(size), commands_(size * actions()) {
   if (model_->vehicles.size() != 1 || !model_->vehicles[0].maneuvering ||
       !model_->vehicles[0].maneuvering->windage || model_->actuators.size() != actions())
     throw InputError("a task needs one vessel, with <maneuvering>, <windage> and limits for each thruster");
-  episodes_.reserve(size);
-  for (size_t world = 0; world < size; ++world) episodes_.emplace_back(*model_, settings_).reseed(0, world);
+  groups_.reserve((size + kLanes - 1) / kLanes);
+  for (size_t first = 0; first < size; first += kLanes)
+    groups_.emplace_back(*model_, settings_, std::min(kLanes, size - first));
   if (threads > 0) batch_.emplace(model_, size, 0, threads);
 }
 
+EpisodeGroup& TaskBatch::groupOf(size_t world) {
+  if (world >= size_) throw std::out_of_range("no such world");
+  return groups_[world / kLanes];
+}
+
+TaskBatch::Results TaskBatch::from(const Results& all, size_t first) const {
+  return {all.actor + first * observations(),
+          all.critic + first * (observations() + kPrivileged),
+          all.rewards + first,
+          all.scores + first,
+          all.lost + first,
+          all.timedOut + first,
+          all.stride};
+}
+
 void TaskBatch::begin(size_t world, const Level& level, float* actor, float* critic) {
-  episode(world).begin(level, actor + world * observations(),
-                       critic + world * (observations() + kPrivileged));
-  const Conditions& drawn = episodes_[world].conditions();
+  const Conditions& drawn = groupOf(world).begin(world % kLanes, level, actor + world * observations(),
+                                                 critic + world * (observations() + kPrivileged));
   if (batch_) batch_->restart(world, drawn.seed, drawn.parameters, drawn.start);
 }
 
 void TaskBatch::step(const double* raw, const Results& results) {
-  batch_->stepBetween(
-      settings_.hold,
-      [&](size_t world, WorldGroup& group, size_t lane) {
-        episodes_[world].act(raw + world * actions(), &commands_[world * actions()]);
-        group.command(lane, &commands_[world * actions()]);
-      },
-      [&](size_t world, WorldGroup& group, size_t lane) {
-        finish(world, group.state(lane, 0), group.wind(lane), results);
-      });
+  batch_->forEachBlock([&](size_t first) {
+    EpisodeGroup& group = groups_[first / kLanes];
+    State states[kLanes];
+    Vector winds[kLanes];
+    group.act(raw + first * actions(), &commands_[first * actions()]);
+    if (&group != &groups_.back()) (&group + 1)->prefetch();
+    batch_->stepBlock(first, &commands_[first * actions()], settings_.hold, states, winds);
+    group.finish(states, winds, from(results, first));
+  });
 }
 
 void TaskBatch::act(const double* raw, double* commands) {
-  for (size_t world = 0; world < size(); ++world)
-    episodes_[world].act(raw + world * actions(), commands + world * actions());
+  for (size_t first = 0; first < size_; first += kLanes)
+    groupOf(first).act(raw + first * actions(), commands + first * actions());
 }
 
-void TaskBatch::finish(size_t world, const State& state, const Vector& wind, const Results& results) {
-  const Episode::Outcome outcome =
-      episodes_[world].finish(state, wind, results.observations + world * observations(),
-                              results.critic + world * (observations() + kPrivileged));
-  results.rewards[world] = outcome.reward;
-  results.lost[world] = outcome.lost;
-  results.timedOut[world] = outcome.timedOut;
-  for (size_t i = 0; i < kScores; ++i) results.scores[i * size() + world] = outcome.scores[i];
+void TaskBatch::finish(const State* states, const Vector* winds, const Results& results) {
+  for (size_t first = 0; first < size_; first += kLanes)
+    groupOf(first).finish(states + first, winds + first, from(results, first));
 }
 
 }  // namespace sfpy

@@ -32,7 +32,7 @@ class StonefishBoats:
         model = robot.optional("base_link").optional("maneuvering")
         model.children = []
         model.add("added_mass", matrix=spell(self._added_mass(drawn).ravel()))
-        for tag in ("linear_damping", "quadratic_damping"):
+        for tag in ("linear_damping", "quadratic_damping", "speed_damping"):
             model.add(tag, matrix=spell(drawn[tag].ravel()))
         for thruster, values in zip(robot.all("actuator"), drawn["thrusters"], strict=True):
             thruster.ensure("specs").attrs |= {name: repr(value) for name, value in values.items()}

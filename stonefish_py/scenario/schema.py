@@ -248,7 +248,7 @@ _LINK_ACTUATORS = {
     "vbs": {"volume!": spec("initial!", {"mesh!*": spec("filename!:text")})},
     "suction_cup": {},
     "linear_thruster": {
-        "specs": spec("min_thrust max_thrust deadband lag advance_loss reverse_efficiency gain thrust_coeff")
+        "specs": spec("min_thrust max_thrust deadband lag delay gain thrust_coeff " "advance_loss reverse_efficiency inflow_loss braking_loss")
     },
 }
 _SERVO = {
@@ -327,7 +327,7 @@ _BODY = _LINK + spec(
     "",
     {
         "maneuvering": spec(
-            "", dict.fromkeys(("added_mass", "linear_damping", "quadratic_damping"), _COEFFICIENTS)
+            "", dict.fromkeys(("added_mass", "linear_damping", "quadratic_damping", "speed_damping"), _COEFFICIENTS)
         ),
         "windage": spec("frontal_area! lateral_area! length! cx! cy! cn! air_density"),
     },

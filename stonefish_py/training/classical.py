@@ -35,8 +35,8 @@ class Gains:
 
 
 GAINS = {
-    "station-keeping": Gains(0.5, 0.02, 1.0, 6, 0.3, 3, 0.6, 4, 0.8),
-    "path-following": Gains(1.5, 0.2, 0.05, 8, 0.3, 3, 1.0, 0.05, 0.9),
+    "station-keeping": Gains(2.41, 0.102, 1.73, 8.11, 0.0409, 5.32, 1.08, 49.6, 0.951),
+    "path-following": Gains(1.75, 0.206, 0.00495, 18.7, 0.385, 6.27, 1.01, 0.0158, 1),
 }
 """From analysis/tune_controller.py."""
 

@@ -14,7 +14,10 @@ LinearThruster<double> readLinearThruster(const Element& actuator, const Pose& l
                                         specs.number("advance_loss", 0),
                                         specs.number("reverse_efficiency", 1),
                                         specs.number("gain", 1),
-                                        specs.number("thrust_coeff", 4e-4)};
+                                        specs.number("thrust_coeff", 4e-4),
+                                        specs.number("inflow_loss", 0),
+                                        specs.number("braking_loss", 0),
+                                        specs.number("delay", 0)};
   try {
     validate(thruster);
   } catch (const InputError& error) {
@@ -26,9 +29,13 @@ LinearThruster<double> readLinearThruster(const Element& actuator, const Pose& l
 void validate(const LinearThruster<double>& t) {
   if (t.minThrust > 0 || t.maxThrust < 0)
     throw InputError("min_thrust must not be above zero, nor max_thrust below it");
+  if (t.delay > 10) throw InputError("delay is in seconds, and must be at most 10");
   if (t.thrustCoeff <= 0) throw InputError("thrust_coeff must be above zero");
   for (const auto& [name, value] : {std::pair{"deadband", t.deadband},
                                     {"lag", t.lag},
+                                    {"delay", t.delay},
+                                    {"inflow_loss", t.inflowLoss},
+                                    {"braking_loss", t.brakingLoss},
                                     {"advance_loss", t.advanceLoss},
                                     {"reverse_efficiency", t.reverseEfficiency}})
     if (value < 0) throw InputError(std::string(name) + " must not be negative");

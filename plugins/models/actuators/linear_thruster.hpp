@@ -12,13 +12,15 @@ struct LinearThruster {
   Vec3<T> position, axis;  ///< in the body's frame
   T minThrust{}, maxThrust{}, deadband{}, lag{}, advanceLoss{}, reverseEfficiency{}, gain{};
   T thrustCoeff{};  ///< bollard thrust over the square of the propeller's speed
+  T inflowLoss{}, brakingLoss{}, delay{};
 };
 
 template <class T>
 struct LinearThrusterState {
   T command{};
-  T active{};  ///< the command after the limits, the deadband and the lag
-  T thrust{};  ///< what was delivered in the last step
+  T arrived{};  ///< the command that has reached the motor
+  T active{};   ///< the command after the limits, the deadband and the lag
+  T thrust{};   ///< what was delivered in the last step
 };
 
 /// `link` is the frame that the actuator's <origin> is given in, seen from the body.
@@ -32,17 +34,43 @@ inline double rotorSpeed(const LinearThruster<double>& spec, const LinearThruste
   return std::sqrt(std::abs(state.active) / spec.thrustCoeff);
 }
 
+/// Holds commands back by a thruster's delay, to the nearest step.
+class CommandDelay {
+ public:
+  /// Takes this step's command, and returns the one that arrives in it.
+  double pass(double command, double delay, double dt) {
+    if (const auto steps = static_cast<size_t>(delay / dt + 0.5); steps != waiting_.size()) {
+      waiting_.resize(steps);
+      next_ = 0;
+    }
+    if (waiting_.empty()) return command;
+    std::swap(command, waiting_[next_]);
+    next_ = (next_ + 1) % waiting_.size();
+    return command;
+  }
+
+ private:
+  std::vector<double> waiting_;
+  size_t next_ = 0;
+};
+
 /// Advances the lag and returns the wrench. `relative` is the body's velocity through the water.
 template <class T>
 Vec6<T> stepThruster(const LinearThruster<T>& spec, LinearThrusterState<T>& state, const Vec6<T>& relative,
                      double dt) {
-  const T limited = clamped(state.command, spec.minThrust, spec.maxThrust);
+  const T limited = clamped(state.arrived, spec.minThrust, spec.maxThrust);
   const T target = ifLess(spec.deadband, magnitude(limited), limited, T(0.0));
   const T active = state.active + dt / greater(spec.lag, T(dt)) * (target - state.active);
   state.active = ifLess(magnitude(active), T(1e-100), T(0.0), active);  // denormal numbers are very slow
   const T inflow = dot(spec.axis, relative.at(spec.position));
   const T ahead = greater(1.0 - spec.advanceLoss * inflow, T(0.0));
   state.thrust = spec.gain * state.active * ifLess(state.active, T(0.0), spec.reverseEfficiency, ahead);
+  // Moving the way that it pushes, a propeller loses thrust by its advance ratio: equation 7, not linearised.
+  // Moving against that, it loses its grip.
+  const T along = ifLess(state.active, T(0.0), -inflow, inflow);
+  const T advance = spec.inflowLoss * greater(along, T(0.0)) / root(magnitude(state.active) + 1e-12);
+  const T against = spec.brakingLoss * lesser(along, T(0.0)), square = against * against;
+  state.thrust = state.thrust * greater(1.0 - advance, T(0.0)) / (1.0 + square * square);
   return forceAt(state.thrust * spec.axis, spec.position);
 }
 

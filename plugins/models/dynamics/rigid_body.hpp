@@ -62,24 +62,25 @@ Vec6<T> weight(const Inertia<T>& inertia, const Flow<T>& flow) {
 // keeps a steady turn exact.
 
 /// The water-relative velocity once `wrench` and the Munk moment have acted for `dt`.
-template <class T>
+template <bool kDiagonal = false, class T>
 Vec6<T> kick(const Inertia<T>& inertia, const Flow<T>& flow, Vec6<T> wrench, double dt) {
-  wrench.angular += cross((inertia.matrix * flow.relative).linear, flow.relative.at(inertia.cg));
-  return flow.relative + T(dt) * (inertia.inverse * wrench);
+  wrench.angular +=
+      cross(times<kDiagonal>(inertia.matrix, flow.relative).linear, flow.relative.at(inertia.cg));
+  return flow.relative + T(dt) * times<kDiagonal>(inertia.inverse, wrench);
 }
 
 /// Moves the body on by `dt`, carrying the momentum of body and water into the turned frame.
-template <class T>
+template <bool kDiagonal = false, class T>
 void drift(BodyState<T>& state, const Inertia<T>& inertia, const Flow<T>& flow, const Vec6<T>& relative,
            double dt) {
   const Quat<T> turn = smallRotation(T(dt) * relative.angular);
   const Mat3<T> turned = turn.matrix();
-  const Vec6<T> before = inertia.matrix * relative;
+  const Vec6<T> before = times<kDiagonal>(inertia.matrix, relative);
   Vec6<T> after = forceAt(turned.undo(before.linear), inertia.cg);
   after.angular += turned.undo(before.angular - cross(inertia.cg, before.linear));
 
   state.attitude = (state.attitude * turn).normalised();
-  state.velocity = relative + inertia.inverse * (after - before);
+  state.velocity = relative + times<kDiagonal>(inertia.inverse, after - before);
   state.velocity.linear += turned.undo(flow.rotation.undo(flow.current));
   // The centre of gravity moves in a straight line, and the origin swings round it.
   state.position +=

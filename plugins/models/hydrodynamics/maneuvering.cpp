@@ -22,7 +22,8 @@ Matrix6 readMatrix(const Element& parent, const std::string& tag) {
 
 ManeuveringCoefficients::ManeuveringCoefficients(const Element& maneuvering)
     : addedMass(readMatrix(maneuvering, "added_mass")),
-      damping{readMatrix(maneuvering, "linear_damping"), readMatrix(maneuvering, "quadratic_damping")} {
+      damping{readMatrix(maneuvering, "linear_damping"), readMatrix(maneuvering, "quadratic_damping"),
+              readMatrix(maneuvering, "speed_damping")} {
   // Panel codes give a matrix that is only nearly symmetric.
   for (size_t i = 0; i < 6; ++i)
     for (size_t j = 0; j < i; ++j) {
@@ -44,6 +45,8 @@ void ManeuveringCoefficients::validate() const {
   if (!isPositiveSemidefinite(addedMass)) throw InputError("added_mass must be positive semidefinite");
   if (!isPositiveSemidefinite(damping.linear))
     throw InputError("linear_damping must be positive semidefinite, or it would supply energy");
+  if (!isPositiveSemidefinite(damping.speed))
+    throw InputError("speed_damping must be positive semidefinite, or it would supply energy");
   for (size_t i = 0; i < 6; ++i)
     if (damping.quadratic.row[i][i] < 0) throw InputError("quadratic_damping must not be negative");
 }
@@ -51,7 +54,10 @@ void ManeuveringCoefficients::validate() const {
 ManeuveringBody makeManeuveringBody(const Element& link, const std::vector<WetPart>& parts, double mass,
                                     double waterDensity) {
   const bool floating = link.text("physics", "submerged") == "floating";
-  ManeuveringBody body{makeHulls(parts, floating, mass, waterDensity), floating, {}};
+  ManeuveringBody body{makeHulls(parts, floating, mass, waterDensity),
+                       floating,
+                       link.child("maneuvering").find("speed_damping") != nullptr,
+                       {}};
   link.child("maneuvering")
       .require(body.hulls.restVolume > 0, "needs a floating or submerged solid that encloses a volume");
   if (const Element* windage = link.find("windage")) {
@@ -63,8 +69,8 @@ ManeuveringBody makeManeuveringBody(const Element& link, const std::vector<WetPa
 
 Passage passageOf(const Hulls& hulls, const State& state, const Sea& sea, double time, double dt) {
   // In a span the hull meets this much, in radians, of a wave from the middle of the spectrum. The expansion
-  // about the span's middle is then good to 0.4% of that wave's slope, and far better for its height.
-  constexpr double kSpan = 0.18;
+  // about the span's middle is then good to 0.8% of that wave's slope, and far better for its height.
+  constexpr double kSpan = 0.25;
   const Matrix r = state.attitude.matrix();
   const Vector velocity = r * state.velocity.at(hulls.planCentre);
   const Wave<double> wave = sea.wave(kWaves / 2);

@@ -12,6 +12,7 @@ namespace sfpy {
 template <class T>
 struct Damping {
   Mat6<T> linear, quadratic;
+  Mat6<T> speed;  ///< linear damping for each m/s of surge: the lift of a hull or a skeg
 };
 
 /// Positive magnitudes, about the link's origin and in its axes.
@@ -30,6 +31,7 @@ struct ManeuveringCoefficients {
 struct ManeuveringBody {
   Hulls hulls;
   bool floating = false;
+  bool speedDamped = false;  ///< whether it has <speed_damping>
   std::optional<Windage> windage;
 };
 
@@ -52,13 +54,16 @@ Passage passageOf(const Hulls& hulls, const State& state, const Sea& sea, double
 Weather<double> meetWeather(SurfaceForecast<double>& forecast, const Hulls& hulls, const State& state,
                             const Sea& sea, const Waves& waves, const Vector& wind, double time, double dt);
 
-template <class T>
-Vec6<T> dampingWrench(const Damping<T>& damping, const Vec6<T>& velocity) {
+template <bool kDiagonal, class T>
+Vec6<T> dampingWrench(const ManeuveringBody& body, const Damping<T>& damping, const Vec6<T>& velocity) {
   const auto squared = [](const Vec3<T>& v) {
     return Vec3<T>{v.x * magnitude(v.x), v.y * magnitude(v.y), v.z * magnitude(v.z)};
   };
-  return T(-1.0) * (damping.linear * velocity +
-                    damping.quadratic * Vec6<T>{squared(velocity.linear), squared(velocity.angular)});
+  Vec6<T> drag =
+      times<kDiagonal>(damping.linear, velocity) +
+      times<kDiagonal>(damping.quadratic, Vec6<T>{squared(velocity.linear), squared(velocity.angular)});
+  if (body.speedDamped) drag += magnitude(velocity.linear.x) * times<kDiagonal>(damping.speed, velocity);
+  return T(-1.0) * drag;
 }
 
 /// Moves `waterline` from the calm surface to the waves. Returns the velocity, in the world's axes, at which
@@ -74,7 +79,7 @@ Vec3<T> rideWaves(const Hulls& hulls, const Mat3<T>& r, const SurfacePatch<T>& p
 
 /// Buoyancy, damping and windage in body axes. Added mass and the Coriolis terms act through `kick` and
 /// `drift`.
-template <class T>
+template <bool kDiagonal = false, class T>
 Vec6<T> maneuveringWrench(const ManeuveringBody& body, const Damping<T>& damping, const BodyState<T>& state,
                           const Flow<T>& flow, const Weather<T>& weather) {
   const Mat3<T>& r = flow.rotation;
@@ -88,14 +93,15 @@ Vec6<T> maneuveringWrench(const ManeuveringBody& body, const Damping<T>& damping
   if (body.windage) wrench += body.windage->wrench(state.velocity.linear - r.undo(weather.wind));
   // Damping is whole from half the resting displacement on, and fades as the body leaves the water.
   const T wet = lesser(displaced * (2 / body.hulls.restVolume), T(1.0));
-  if (!body.floating) return wrench + wet * dampingWrench(damping, flow.relative);
+  if (!body.floating) return wrench + wet * dampingWrench<kDiagonal>(body, damping, flow.relative);
 
   // A surface vessel's translation is damped in the level, yaw-only frame. In body axes, the large heave
   // damping of a pitched hull would act as a wing.
   const T scale = 1.0 / root(greater(r.x.x * r.x.x + r.y.x * r.y.x, T(1e-12)));
   const T cosYaw = scale * r.x.x, sinYaw = scale * r.y.x;
   const Mat3<T> toLevel{cosYaw * r.x + sinYaw * r.y, cosYaw * r.y - sinYaw * r.x, r.z};
-  const Vec6<T> level = dampingWrench(damping, {toLevel * overSurface, flow.relative.angular});
+  const Vec6<T> level =
+      dampingWrench<kDiagonal>(body, damping, {toLevel * overSurface, flow.relative.angular});
   return wrench + wet * Vec6<T>{toLevel.undo(level.linear), level.angular};
 }
 

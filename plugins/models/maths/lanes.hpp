@@ -14,7 +14,7 @@ using Vector256 = double __attribute__((vector_size(32)));
 /// `kLanes` doubles held in machine vectors of type `Native`. Every `Native` gives the same layout in memory
 /// and, since each operation is rounded on its own, the same bits as a plain double.
 template <class Native>
-struct alignas(32) Lanes {
+struct alignas(64) Lanes {
   static constexpr size_t kWidth = sizeof(Native) / sizeof(double);
   static constexpr size_t kParts = kLanes / kWidth;
   Native part[kParts];
@@ -67,9 +67,8 @@ struct alignas(32) Lanes {
     return any;
   }
   friend double sum(const Lanes& a) {
-    double total = 0;
-    for (size_t lane = 0; lane < kLanes; ++lane) total += a.get(lane);
-    return total;
+    const auto pair = [&](size_t lane) { return a.get(lane) + a.get(lane + 4); };
+    return (pair(0) + pair(2)) + (pair(1) + pair(3));
   }
 };
 
@@ -96,6 +95,16 @@ template <class T>
 T clamped(const T& a, const T& low, const T& high) {
   return lesser(greater(a, low), high);
 }
+
+#ifdef __AVX2__
+// One instruction each, with the same results. The compiler does not find them by itself.
+inline Lanes<Vector256> lesser(const Lanes<Vector256>& a, const Lanes<Vector256>& b) {
+  return a.each([&](size_t i) { return __builtin_ia32_minpd256(a.part[i], b.part[i]); });
+}
+inline Lanes<Vector256> greater(const Lanes<Vector256>& a, const Lanes<Vector256>& b) {
+  return a.each([&](size_t i) { return __builtin_ia32_maxpd256(a.part[i], b.part[i]); });
+}
+#endif
 
 /// Copies a struct that holds nothing but scalars into one lane of its packed twin.
 template <template <class> class S>

@@ -40,6 +40,20 @@ struct Mat6 {
 };
 using Matrix6 = Mat6<double>;
 
+/// `matrix * v`. A caller that knows it to be diagonal gets the same numbers from a sixth of the memory.
+template <bool kDiagonal, class T>
+Vec6<T> times(const Mat6<T>& matrix, const Vec6<T>& v) {
+  if constexpr (!kDiagonal) return matrix * v;
+  const auto entry = [&](size_t i) { return matrix.row[i][i] * v[i]; };
+  return {{entry(0), entry(1), entry(2)}, {entry(3), entry(4), entry(5)}};
+}
+
+inline bool isDiagonal(const Matrix6& matrix) {
+  for (size_t i = 0; i < 36; ++i)
+    if (i / 6 != i % 6 && matrix.row[i / 6][i % 6] != 0) return false;
+  return true;
+}
+
 /// Inverts a symmetric matrix. False if it is not positive definite.
 bool invertPositiveDefinite(const Matrix6& matrix, Matrix6& inverse);
 

@@ -55,7 +55,7 @@ Sea::Sea(const Element& environment) {
   const double wind = element->number("wind_speed"), fetch = element->number("fetch");
   const double depth = element->number("depth", 1e4), gamma = element->number("gamma", 3.3);
   const double lobe = element->number("spreading", 0.75), direction = element->number("direction", 0);
-  const bool orbital = element->flag("orbital_velocity", false);
+  orbital = element->flag("orbital_velocity", false);
   element->require(element->text("type", "tma") == "tma", "knows only the type \"tma\"");
   element->require(wind >= 0 && wind <= 100, "needs a wind_speed from 0 to 100 m/s");
   element->require(fetch >= 1 && fetch <= 2e7, "needs a fetch from 1 to 2e7 metres");
@@ -81,7 +81,7 @@ Sea::Sea(const Element& environment) {
     const double heading = direction + spreadAngle(quantile, lobe);
     setLane(packs[i / kLanes], i % kLanes,
             {std::sqrt(2 * spectrum.variance(frequencyAt(band), frequencyAt(band + 1))), frequency,
-             k * std::cos(heading), k * std::sin(heading), orbital ? kGravity / frequency : 0});
+             k * std::cos(heading), k * std::sin(heading), kGravity / frequency});
   }
 }
 

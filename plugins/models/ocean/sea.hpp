@@ -24,7 +24,8 @@ struct Wave {
 /// What is the same in every world.
 struct Sea {
   std::vector<Wave<Pack>> packs;  ///< `kLanes` waves each; none in a calm
-  double scale = 1;               ///< of every height, unless a world has its own
+  bool orbital = false;
+  double scale = 1;  ///< of every height, unless a world has its own
 
   Sea() = default;
   explicit Sea(const Element& environment);

@@ -61,6 +61,7 @@ SurfaceForecast<double> sumWaves(const Sea& sea, const Waves& waves, const Passa
     value.slopeEast += wave.east * trough;
     rate.slopeNorth += wave.north * troughRate;
     rate.slopeEast += wave.east * troughRate;
+    if (!sea.orbital) continue;
     const L north = wave.orbit * wave.north, east = wave.orbit * wave.east;
     value.orbitNorth += north * height;
     value.orbitEast += east * height;

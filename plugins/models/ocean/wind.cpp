@@ -26,23 +26,23 @@ Gusts::Gusts(const Wind& wind, uint64_t seed, uint64_t world)
       speed_(wind.speedStd * random_.normal()),
       direction_(wind.directionStd * random_.normal()) {}
 
-void Gusts::update(const Wind& wind, const Vector& mean, double dt) {
-  now_ = mean_ = mean;
+const Vector& Gusts::at(const Wind& wind, const Vector& mean, double time, double dt) {
+  if (!wind.gusty()) return now_ = mean;
   if (dt != dt_) {
     hold_ = std::max(std::floor(wind.correlationTime / (50 * dt)), 1.0);
     step_ = MarkovStep(hold_ * (dt_ = dt), wind.correlationTime);
   }
-  if (stepsLeft_ <= 0) {
+  if (time > until_) {
     speed_ = step_.decay * speed_ + step_.kick * wind.speedStd * random_.normal();
     direction_ = step_.decay * direction_ + step_.kick * wind.directionStd * random_.normal();
-    stepsLeft_ = hold_;
+    until_ = time + (hold_ - 0.5) * dt;
   }
-  if (!wind.gusty()) return;
   const double meanSpeed = std::sqrt(mean.x * mean.x + mean.y * mean.y);
   const Vector along = meanSpeed > 0 ? mean / meanSpeed : Vector{1, 0, 0};
   const double speed = std::max(meanSpeed + speed_, 0.0);
   const auto [sine, cosine] = sineCosine(direction_ * (0.5 / kPi));
-  now_ = {speed * (cosine * along.x - sine * along.y), speed * (sine * along.x + cosine * along.y), mean.z};
+  return now_ = {speed * (cosine * along.x - sine * along.y), speed * (sine * along.x + cosine * along.y),
+                 mean.z};
 }
 
 }  // namespace sfpy

@@ -23,22 +23,19 @@ class Gusts {
   /// They start from their steady distribution.
   Gusts(const Wind& wind, uint64_t seed, uint64_t world);
 
-  /// The wind during a step of `dt`. The gusts move on some fifty times in their correlation time.
-  const Vector& step(const Wind& wind, const Vector& mean, double dt) {
-    if (--stepsLeft_ <= 0 || mean.x != mean_.x || mean.y != mean_.y || mean.z != mean_.z)
-      update(wind, mean, dt);
-    return now_;
-  }
+  /// The wind during the step of `dt` from `time`. The gusts move on some fifty times in their correlation
+  /// time.
+  const Vector& at(const Wind& wind, const Vector& mean, double time, double dt);
+  /// When they next do.
+  double until() const { return until_; }
   /// The wind during the last step.
   const Vector& now() const { return now_; }
 
  private:
-  void update(const Wind& wind, const Vector& mean, double dt);
-
   Random random_;
   double speed_ = 0, direction_ = 0;
-  Vector mean_, now_;
-  double dt_ = 0, hold_ = 1, stepsLeft_ = 0;
+  Vector now_;
+  double dt_ = 0, hold_ = 1, until_ = -1;
   MarkovStep step_{0, 1};  ///< for `hold_` steps of `dt_`
 };
 
