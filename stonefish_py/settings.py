@@ -19,6 +19,11 @@ def setting(default: Any, low: float = 0.0, high: float = 1e9) -> Any:
     return dataclasses.field(default=default, metadata={"range": (low, high)})
 
 
+def numbers_setting(count: int, low: float, high: float) -> Any:
+    """A field of `count` numbers, which has none until it is set."""
+    return dataclasses.field(default=(), metadata={"range": (low, high), "count": count})
+
+
 def _number(value: Any, whole: bool, limits: tuple[float, float], name: str) -> float:
     try:
         if isinstance(value, bool) or not isinstance(value, numbers.Real | str):
@@ -48,9 +53,9 @@ def _checked(field: "dataclasses.Field[Any]", present: Any, value: Any, name: st
     if isinstance(default, tuple):
         items = value.replace(",", " ").split() if isinstance(value, str) else value
         items = list(items) if isinstance(items, Iterable) else [items]
-        if not items:
-            raise InputError(f"{name} needs at least one number.")
-        return tuple(_number(item, isinstance(default[0], int), limits, name) for item in items)
+        if not items or len(items) != field.metadata.get("count", len(items)):
+            raise InputError(f"{name} needs {field.metadata.get('count', 'one or more')} numbers, not {len(items)}.")
+        return tuple(_number(item, bool(default) and isinstance(default[0], int), limits, name) for item in items)
     return _number(value, isinstance(default, int), limits, name)
 
 

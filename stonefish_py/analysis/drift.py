@@ -8,7 +8,7 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.spatial.transform import Rotation
 
-from stonefish_py.analysis.truth import Attitude, Track, shared_rows
+from stonefish_py.logs.truth import Attitude, Track, shared_rows
 from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
 from stonefish_py.logs.log import Log

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Sequence
 
 from stonefish_py import __version__
-from stonefish_py.cli import allan, check, drift, evaluate, export, heading, info, run, train
-from stonefish_py.cli.common import say
+from stonefish_py.cli import allan, check, drift, evaluate, export, heading, info, run, sweep, sysid, train
+from stonefish_py.cli.common import add_json_argument, say
 from stonefish_py.errors import InputError, SimulationError
 
 _COMMANDS = {
@@ -23,12 +23,14 @@ _COMMANDS = {
     "heading": heading,
     "train": train,
     "evaluate": evaluate,
+    "sysid": sysid,
+    "sweep": sweep,
 }
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="stonefish-py", description="Run Stonefish scenarios, and analyse real or simulated sensor logs."
+        prog="stonefish-py", description="Run Stonefish scenarios, analyse logs, identify boats and train their policies."
     )
     parser.add_argument("--version", action="version", version=f"stonefish-py {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -37,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
         )
         module.add_arguments(command)
-        command.add_argument("--json", action="store_true", help="print the result as one JSON object")
+        add_json_argument(command)
     return parser
 
 

@@ -169,3 +169,7 @@ def apply_settings(settings: S, arguments: argparse.Namespace) -> S:
         except InputError as error:
             raise InputError(f"{arguments.config}: {error}") from None
     return changed(settings, dict(arguments.set))
+
+
+def add_json_argument(parser: argparse.ArgumentParser, default: object = False) -> None:
+    parser.add_argument("--json", action="store_true", default=default, help="print the result as one JSON object")

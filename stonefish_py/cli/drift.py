@@ -63,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _along_log(arguments: argparse.Namespace) -> Result:
     from stonefish_py.analysis.drift import dead_reckon, lock_statistics
     from stonefish_py.analysis.plots import plot_reckoning
-    from stonefish_py.analysis.truth import ATTITUDE_GROUPS, TRACK_GROUPS, attitude_of, track_of
+    from stonefish_py.logs.truth import ATTITUDE_GROUPS, TRACK_GROUPS, attitude_of, track_of
 
     log = read_log(
         arguments.log, log_options(arguments), ("velocity", "valid", "beams", *TRACK_GROUPS, *ATTITUDE_GROUPS)

@@ -16,7 +16,6 @@ from stonefish_py.cli.common import (
     refuse_or_say,
 )
 from stonefish_py.envs.boat import BoatVectorEnv
-from stonefish_py.errors import InputError
 from stonefish_py.files import claim_folder, write_json
 from stonefish_py.settings import changed, flat
 from stonefish_py.simulation.arguments import checked_seed, whole
@@ -93,12 +92,10 @@ def execute(arguments: argparse.Namespace) -> Result:
         with contextlib.nullcontext(arguments.vessel) if arguments.vessel else policy.vessel() as vessel:
             environments = BoatVectorEnv(
                 policy.task, size, vessel=vessel, robot=arguments.robot, engine=arguments.engine, curriculum=False,
-                autoreset_mode="Disabled", **load_options(arguments), **vars(own),
+                autoreset_mode="Disabled", thrust_limits=policy.thrust_limits, **load_options(arguments), **vars(own),
             )
         with contextlib.closing(environments):
             if not trials:
-                if (count := environments.action_space.shape[-1]) != len(policy.thrusters):  # type: ignore[index]
-                    raise InputError(f"{vessel}: the boat has {count} thrusters, and the policy drives {len(policy.thrusters)}.")
                 refuse_or_say(environments.notices, arguments.strict)
                 if arguments.out:
                     claim_folder(arguments.out, arguments.force)

@@ -126,7 +126,7 @@ def _heading_errors(
     from scipy.spatial.transform import Rotation
 
     from stonefish_py.analysis.heading import declination_at, heading_error
-    from stonefish_py.analysis.truth import ATTITUDE_GROUPS, attitude_of, shared_rows
+    from stonefish_py.logs.truth import ATTITUDE_GROUPS, attitude_of, shared_rows
 
     truth, mount = read_truth(arguments, log, ATTITUDE_GROUPS)
     if truth is not log:
@@ -156,7 +156,7 @@ def _heading_errors(
 def _from_log(arguments: argparse.Namespace) -> Result:
     from stonefish_py.analysis.heading import calibrate
     from stonefish_py.analysis.plots import plot_calibration
-    from stonefish_py.analysis.truth import ATTITUDE_GROUPS
+    from stonefish_py.logs.truth import ATTITUDE_GROUPS
 
     log = read_log(arguments.log, log_options(arguments), ("mag", *ATTITUDE_GROUPS))
     every = _readings(log)

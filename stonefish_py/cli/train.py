@@ -19,7 +19,7 @@ from stonefish_py.envs import TASK_IDS
 from stonefish_py.errors import require_extra
 from stonefish_py.simulation.arguments import checked_seed
 from stonefish_py.simulation.batch import thread_count
-from stonefish_py.training.recipes import RECIPES, find_recipe
+from stonefish_py.training.recipes import RECIPES, Recipe, find_recipe
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,10 +50,14 @@ def _command(arguments: argparse.Namespace) -> str:
     return shlex.join(words + [word for name, value in arguments.set for word in ("--set", f"{name}={value}")])
 
 
+def recipe_of(arguments: argparse.Namespace) -> Recipe:
+    return apply_settings(find_recipe(arguments.task, arguments.recipe), arguments)
+
+
 def execute(arguments: argparse.Namespace) -> Result:
     from stonefish_py.envs.boat import BoatVectorEnv
 
-    recipe = apply_settings(find_recipe(arguments.task, arguments.recipe), arguments)
+    recipe = recipe_of(arguments)
     seed, threads = checked_seed(arguments.seed), thread_count(arguments.threads)
     environments = BoatVectorEnv(
         arguments.task,

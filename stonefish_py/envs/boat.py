@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from stonefish_py import _core
 from stonefish_py.envs.layout import PRIVILEGED, SCORES, observation_names
@@ -37,6 +37,7 @@ class BoatVectorEnv(Environments):
         threads: Of the embedded engine; by default, one for each core.
         curriculum: False turns all disturbances on from the first step.
         max_episode_steps: In place of the setting `duration`.
+        thrust_limits: The action map's least and greatest command and its deadband, for all thrusters or for each.
         settings: Any of `TaskSettings`, a group as a mapping: `rate=10, reward={"heading": 2}`.
     """
 
@@ -55,6 +56,7 @@ class BoatVectorEnv(Environments):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
+        thrust_limits: ArrayLike | None = None,
         data_dir: PathLike | None = None,
         packages: Mapping[str, PathLike] | None = None,
         params: Mapping[str, object] | None = None,
@@ -73,7 +75,7 @@ class BoatVectorEnv(Environments):
             if max_episode_steps is None
             else whole(max_episode_steps, "max_episode_steps", 1)
         )
-        self._vessel = boat = launch(load(vessel, data_dir, packages, params), robot, self.settings)
+        self._vessel = boat = launch(load(vessel, data_dir, packages, params), robot, self.settings, thrust_limits)
         hold = round(boat.scenario.rate / self.settings.rate)
         self._tasks = _core.Tasks(
             build_model(boat.scenario),

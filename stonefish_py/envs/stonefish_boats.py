@@ -7,15 +7,13 @@ import numpy as np
 from stonefish_py.files import Floats
 from stonefish_py.scenario.load import Scenario
 from stonefish_py.scenario.node import Node, spell
-from stonefish_py.scenario.solids import combine
 from stonefish_py.simulation.workers import Workers
 
 
 class StonefishBoats:
     def __init__(self, scenario: Scenario, size: int, hold: int) -> None:
         self._workers, self._hold = Workers(scenario, size), hold
-        links = scenario.vehicles[0].links
-        self._yaw_inertia = combine([link.solid.moved(link.pose) for link in links]).inertia[2, 2]
+        self._yaw_inertia = scenario.vehicles[0].whole().inertia[2, 2]
 
     def _added_mass(self, drawn: dict[str, Any]) -> Floats:
         """The change in yaw inertia goes in here, as far as the matrix stays positive semidefinite."""

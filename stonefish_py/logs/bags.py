@@ -1,34 +1,58 @@
 """One topic of a ROS 1 bag, a ROS 2 bag or an MCAP file, as a table of its messages' fields."""
 
 import dataclasses
+import math
 import operator
 from array import array
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from stonefish_py.errors import InputError, require_extra, unknown
+from stonefish_py.files import Floats
 from stonefish_py.logs.table import Column, Table
 
 SUFFIXES = (".bag", ".mcap", ".db3")
+_LONGEST_ARRAY = 32
 
 
 def is_bag(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES or (path / "metadata.yaml").is_file()
 
 
-def _fields(message: Any, prefix: str = "") -> Iterator[str]:
-    """The dotted paths of its numbers. Headers and arrays are left out."""
+def _fields(message: Any, prefix: str = "", arrays: bool = False) -> Iterator[str]:
+    """The dotted paths of its numbers. Headers are left out, and so are arrays unless they are asked for."""
     for field in dataclasses.fields(message):
         value = getattr(message, field.name)
         if field.name == "header" or field.name.isupper():
             continue
         if dataclasses.is_dataclass(value):
-            yield from _fields(value, f"{prefix}{field.name}.")
+            yield from _fields(value, f"{prefix}{field.name}.", arrays)
         elif isinstance(value, int | float):
             yield prefix + field.name
+        elif arrays and isinstance(value, np.ndarray) and len(value) <= _LONGEST_ARRAY:
+            yield from (f"{prefix}{field.name}[{i}]" for i in range(len(value)))
+
+
+def _getter(field: str) -> Callable[[Any], float]:
+    name, _, index = field.rstrip("]").partition("[")
+    get = operator.attrgetter(name)
+    if not index:
+        return get
+    return lambda message: get(message)[int(index)] if int(index) < len(get(message)) else math.nan
+
+
+def _topics(reader: Any, arrays: bool) -> dict[str, list[str]]:
+    fields = {}
+    for name, info in reader.topics.items():
+        if info.msgtype in reader.typestore.types:
+            for connection, _, raw in reader.messages(info.connections):
+                fields[name] = list(_fields(reader.deserialize(raw, connection.msgtype), "", arrays))
+                break
+    return fields
 
 
 def _choose(
@@ -50,24 +74,9 @@ def _choose(
     return fitting[0]
 
 
-def _read(
-    reader: Any,
-    path: Path,
-    topic: str | None,
-    suits: Callable[[list[str]], bool],
-    keep: Callable[[list[str]], list[int]],
-) -> Table:
-    fields = {}
-    for name, info in reader.topics.items():
-        if info.msgtype in reader.typestore.types:
-            for connection, _, raw in reader.messages(info.connections):
-                fields[name] = list(_fields(reader.deserialize(raw, connection.msgtype)))
-                break
-    name = _choose(fields, topic, suits, path)
-    if not fields[name]:
-        raise InputError(f"{path}: the topic {name} holds no single numbers.")
-    names = [fields[name][i] for i in keep(fields[name])]
-    getters, buffers = [operator.attrgetter(field) for field in names], [array("d") for _ in names]
+def _read(reader: Any, path: Path, name: str, names: list[str]) -> tuple[Table, Floats]:
+    """Also gives the times of recording."""
+    getters, buffers = [_getter(field) for field in names], [array("d") for _ in names]
     stamps, arrivals = array("q"), array("q")
     for connection, arrival, raw in reader.messages(reader.topics[name].connections):
         message = reader.deserialize(raw, connection.msgtype)
@@ -76,7 +85,7 @@ def _read(
         arrivals.append(arrival)
         for getter, buffer in zip(getters, buffers, strict=True):
             buffer.append(getter(message))
-    table = Table(f"{path} {name} message", [], array("I", range(1, len(stamps) + 1)))
+    table = Table(f"{path} {name} message", [], array("I", range(1, len(stamps) + 1)), topic=name)
     if not any(stamps):
         table.notices.append(
             f"{path}: the messages of {name} have no stamps, so their times of recording are used."
@@ -86,13 +95,11 @@ def _read(
         Column("time [s]", time),
         *(Column(field, np.frombuffer(b)) for field, b in zip(names, buffers, strict=True)),
     ]
-    return table
+    return table, np.frombuffer(arrivals, dtype=np.int64) / 1e9
 
 
-def read_bag(
-    path: Path, topic: str | None, suits: Callable[[list[str]], bool], keep: Callable[[list[str]], list[int]]
-) -> Table:
-    """With no `topic`, takes the only one whose fields `suits` accepts. `keep` picks the fields to read."""
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     require_extra("bags", f"{path}: reading bags", "rosbags")
     from rosbags.highlevel import AnyReader
     from rosbags.typesys import Stores, get_typestore
@@ -101,8 +108,40 @@ def read_bag(
         raise InputError(f"{path}: no such file.")
     try:
         with AnyReader([path], default_typestore=get_typestore(Stores.LATEST)) as reader:
-            return _read(reader, path, topic, suits, keep)
+            yield reader
     except InputError:
         raise
     except Exception as error:  # a damaged bag fails in whichever decoder meets the damage
         raise InputError(f"{path}: cannot be read as a bag: {error or type(error).__name__}") from None
+
+
+def read_bag(
+    path: Path, topic: str | None, suits: Callable[[list[str]], bool], keep: Callable[[list[str]], list[int]]
+) -> Table:
+    """With no `topic`, takes the only one whose fields `suits` accepts. `keep` picks the fields to read."""
+    with _opened(path) as reader:
+        fields = _topics(reader, arrays=False)
+        name = _choose(fields, topic, suits, path)
+        if not fields[name]:
+            raise InputError(f"{path}: the topic {name} holds no single numbers.")
+        return _read(reader, path, name, [fields[name][i] for i in keep(fields[name])])[0]
+
+
+def list_signals(path: Path) -> list[str]:
+    """Every number in the bag, as /topic/field. Those in short arrays end in [index]."""
+    with _opened(path) as reader:
+        return [f"{topic}/{field}" for topic, own in _topics(reader, arrays=True).items() for field in own]
+
+
+def read_signal(path: Path, signal: str, clock: str) -> tuple[Floats, Floats]:
+    """The times and values of one of `list_signals`. Commands often have no stamps, so their times of recording
+    are put on the clock of the stamps in the topic `clock`.
+    """
+    topic, _, field = signal.rpartition("/")
+    with _opened(path) as reader:
+        table, recorded = _read(reader, path, topic, [field])
+        stamps, known = _read(reader, path, clock, [])
+    time = table.columns[0].values
+    if table.notices:
+        time = recorded + np.interp(recorded, known, stamps.columns[0].values - known)
+    return time, table.columns[1].values

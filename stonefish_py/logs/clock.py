@@ -118,3 +118,19 @@ def sampling(time: Floats) -> Sampling:
     gaps = np.flatnonzero(steps > (5 if jittery else _GAP) * usual)
     interval = float(steps.sum() - steps[gaps].sum()) / max(len(steps) - len(gaps), 1)
     return Sampling(interval, gaps, np.rint(steps[gaps] / (interval or 1)).astype(np.intp) - 1, bool(jittery))
+
+
+def resample(time: Floats, values: Floats, at: Floats, held: bool = False) -> Floats:
+    """Linear between samples, or `held` from one to the next. NaN outside them, and in any gap that is over a
+    second and over five times the usual interval.
+    """
+    known = np.isfinite(values)
+    time, first = np.unique(time[known][::-1], return_index=True)  # the last of those that share a stamp
+    values = values[known][::-1][first]
+    if len(time) < 2:
+        return np.full(len(at), np.nan)
+    steps, slack = np.diff(time), 1e-6
+    before = np.clip(np.searchsorted(time, at + slack, "right") - 1, 0, len(time) - 1)
+    reach = np.append(np.where(steps > max(1.0, 5 * float(np.median(steps))), 0, steps), 0)
+    inside = (at >= time[0] - slack) & (at <= time[before] + reach[before] + slack)
+    return np.where(inside, values[before] if held else np.interp(at, time, values), np.nan)

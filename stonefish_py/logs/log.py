@@ -11,6 +11,7 @@ import numpy as np
 from stonefish_py.errors import InputError, unknown
 from stonefish_py.files import Floats
 from stonefish_py.logs.a50 import read_a50
+from stonefish_py.logs.ardupilot import is_ardupilot, read_ardupilot
 from stonefish_py.logs.bags import is_bag, read_bag
 from stonefish_py.logs.clock import Sampling, put_in_order, rescale_to_rate, sampling, unstated_unit
 from stonefish_py.logs.quantities import GROUPS, QUANTITIES, recognise
@@ -179,6 +180,8 @@ def _read_table(path: Path, options: LogOptions, groups: tuple[str, ...], only: 
         told = any(q != "time" and (unit or _stated_unit(q, options)) for q, unit in found.values())
         return sorted(found) if only and told else list(range(len(titles)))
 
+    if is_ardupilot(path):
+        return read_ardupilot(path)
     if is_bag(path):
         return read_bag(path, options.topic, suits, keep)
     try:

@@ -31,6 +31,8 @@ def _axes(group: str, si: str, name: str, standard: str, others: str = "") -> di
     }
 
 
+SIDES = {"port": ("port", "left"), "starboard": ("starboard", "stbd", "right")}
+_THRUST_AFFIXES = [("", ""), *(pair for kind in ("force", "thrust", "pwm") for pair in ((kind, ""), ("", kind)))]
 QUANTITIES = {
     "time": Quantity(
         "s",
@@ -47,6 +49,7 @@ QUANTITIES = {
             "elapsed",
             "elapsed_time",
             "seconds",
+            "original_timestamp",
         ),
     ),
     **_axes(
@@ -75,6 +78,13 @@ QUANTITIES = {
             (f"q{k}", f"orientation.{k}", f"pose.pose.orientation.{k}", f"pose.orientation.{k}"),
         )
         for k in "xyzw"
+    },
+    "u": Quantity("m/s", "motion", ("u",), ("surge",)),
+    "v": Quantity("m/s", "motion", ("v",), ("sway",)),
+    "r": Quantity("rad/s", "motion", ("r", "twist.twist.angular.z", "twist.angular.z"), ("yaw_rate",)),
+    **{
+        side: Quantity("N", "thrust", (side,), tuple(f"{a}{word}{b}" for word in words for a, b in _THRUST_AFFIXES))
+        for side, words in SIDES.items()
     },
     "altitude": Quantity("m", "altitude", ("altitude",)),
     "valid": Quantity("", "valid", ("valid", "velocity_valid", "bottom_lock")),

@@ -53,6 +53,8 @@ class Table:
     """The line of each row."""
     header_line: int = 0
     notices: list[str] = field(default_factory=list)
+    topic: str = ""
+    """If it is from a bag."""
 
     def select(self, rows: NDArray[np.bool_]) -> None:
         self.lines = array("I", np.asarray(self.lines)[rows].tobytes())

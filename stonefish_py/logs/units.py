@@ -44,6 +44,8 @@ UNITS = {
         ("g gauss", 1e-4),
         ("mg mgauss", 1e-7),
     ),
+    # A pulse width is no force, but is kept as it is, and known by its range.
+    "N": _spellings(("n newton newtons us pwm", 1), ("kn", 1e3), ("kgf kg", _G), ("lbf lb", 4.4482216)),
     "": {"": 1.0},
 }
 """The size of each spelling, by the SI unit that it measures."""

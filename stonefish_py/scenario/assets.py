@@ -31,7 +31,7 @@ class MeshAsset:
     inside_out: bool
 
 
-def _read_mesh(path: Path, scale: float, solid: bool) -> MeshAsset:
+def read_mesh_file(path: Path, scale: float, solid: bool) -> MeshAsset:
     if not (reader := MESH_READERS.get(path.suffix.lower())):
         raise InputError(f"{path}: only OBJ and STL meshes can be read. Convert it to one of those.")
     content = read_bytes(path, MAX_ASSET_BYTES)
@@ -103,7 +103,7 @@ class Assets:
         key = self._require(node), node.number("scale", 1), solid
         if key not in self._meshes:
             try:
-                self._meshes[key] = _read_mesh(*key)
+                self._meshes[key] = read_mesh_file(*key)
             except InputError as error:
                 raise node.error(str(error)) from None
         return self._meshes[key]

@@ -8,7 +8,7 @@ from stonefish_py.errors import unknown
 from stonefish_py.files import Floats
 from stonefish_py.scenario.geometry import inverse, pose_of, rotation, transform
 from stonefish_py.scenario.node import Node
-from stonefish_py.scenario.solids import Solid, SolidReader, shape_frame
+from stonefish_py.scenario.solids import Solid, SolidReader, combine, shape_frame
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class Vehicle:
     @property
     def name(self) -> str:
         return self.node.name
+
+    def whole(self) -> Solid:
+        """As one rigid body, in the base link's frame."""
+        return combine([link.solid.moved(link.pose) for link in self.links])
 
     def link_of(self, device: Node) -> Link:
         name = device.optional("link").name

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from stonefish_py import _core
 from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
-from stonefish_py.scenario.load import load
+from stonefish_py.scenario.load import Scenario, load
 from stonefish_py.scenario.locate import PathLike
 from stonefish_py.simulation.arguments import Names, StateLike, checked_seed, finite, new_state, whole
 from stonefish_py.simulation.base import ACTUATOR_COLUMNS, Worlds
@@ -45,7 +45,7 @@ class Batch(Worlds):
 
     def __init__(
         self,
-        scenario: PathLike,
+        scenario: PathLike | Scenario,
         size: int,
         seed: int = 0,
         threads: int | None = None,
@@ -58,7 +58,7 @@ class Batch(Worlds):
         self.size: int = whole(size, "size", 1, MAX_SIZE)
         self.seed: int = checked_seed(seed)
         self.threads: int = thread_count(threads)
-        loaded = load(scenario, data_dir, packages, params)
+        loaded = scenario if isinstance(scenario, Scenario) else load(scenario, data_dir, packages, params)
         note_common_limits(loaded)
         model = build_model(loaded)
         if strict:

@@ -9,8 +9,7 @@ from stonefish_py.envs.vector import Singles
 from stonefish_py.envs.vessel import Vessel
 from stonefish_py.files import Floats
 from stonefish_py.scenario.geometry import pose_of
-from stonefish_py.scenario.node import Node
-from stonefish_py.scenario.solids import combine
+from stonefish_py.simulation.boats import diagonal_of
 
 RATE = 10.0
 _INTEGRAL_LIMIT, _MOST = 2.0, 0.999
@@ -41,12 +40,6 @@ GAINS = {
 """From analysis/tune_controller.py."""
 
 
-def _diagonal(element: Node) -> Floats:
-    if "matrix" in element.attrs:
-        return np.diag(element.numbers("matrix").reshape(6, 6))
-    return element.numbers("diagonal") if "diagonal" in element.attrs else np.zeros(6)
-
-
 def _fitting(thrust: Floats, least: Floats, most: Floats) -> Floats:
     """The factor, for each boat, that brings all its thrusters within their limits."""
     room = np.abs(np.where(thrust < 0, least, most))
@@ -59,9 +52,9 @@ class _Allocation:
     def __init__(self, vessel: Vessel, scale: float, size: int, turning: float) -> None:
         boat = vessel.vehicle
         thrusters, model = boat.node.all("actuator"), boat.links[0].node.optional("maneuvering")
-        whole = combine([link.solid.moved(link.pose) for link in boat.links])
-        self._masses = [whole.mass, whole.inertia[2, 2]] + _diagonal(model.optional("added_mass"))[[0, 5]]
-        self._linear, self._quadratic = (_diagonal(model.optional(f"{kind}_damping"))[[0, 5]] for kind in ("linear", "quadratic"))
+        whole = boat.whole()
+        self._masses = [whole.mass, whole.inertia[2, 2]] + diagonal_of(model.optional("added_mass"))[[0, 5]]
+        self._linear, self._quadratic = (diagonal_of(model.optional(f"{kind}_damping"))[[0, 5]] for kind in ("linear", "quadratic"))
         mounts = np.array([boat.link_of(node).pose @ pose_of(node.find("origin")) for node in thrusters])
         self._ahead = mounts[:, 0, 0]
         arms = np.cross(mounts[:, :3, 3] - whole.cg, mounts[:, :3, 0])[:, 2]

@@ -101,6 +101,10 @@ class Policy:
         self.settings: TaskSettings = changed(default_settings(self.task), self.metadata["settings"])
         """Those of the environment that it was trained in."""
         self.thrusters = tuple(thruster["name"] for thruster in self.metadata["action_map"]["thrusters"])
+        self.thrust_limits = [
+            [float(thruster[key]) for key in ("min_thrust", "max_thrust", "deadband")]
+            for thruster in self.metadata["action_map"]["thrusters"]
+        ]
         if tuple(self.metadata["observations"]) != observation_names(self.task, self.thrusters):
             raise ValueError("the observations are not those of its task")
         ends = [(end.name, end.shape[-1]) for end in (*self._session.get_inputs(), *self._session.get_outputs())]

@@ -22,7 +22,7 @@ def _samples(log: Log, values: Floats) -> tuple[Floats, Floats]:
     return time, values[whole][first]
 
 
-def _north_east(places: Floats) -> Floats:
+def north_east(places: Floats) -> Floats:
     """Metres from the first of these latitudes and longitudes, summed along the way on WGS 84."""
     latitude = (places[1:, 0] + places[:-1, 0]) / 2
     w = 1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2
@@ -57,7 +57,7 @@ def track_of(log: Log) -> Track | None:
     if not log.has("place"):
         return None
     time, places = _samples(log, log.group("place"))
-    return Track(time, _north_east(places))
+    return Track(time, north_east(places))
 
 
 def attitude_of(log: Log) -> Attitude | None:

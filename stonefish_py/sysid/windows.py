@@ -1,0 +1,81 @@
+"""Short stretches of runs, and how well a boat replays them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from stonefish_py.errors import InputError, SimulationError
+from stonefish_py.files import Floats
+from stonefish_py.sysid.boat import LEAD_IN, Boat, Values
+from stonefish_py.sysid.recording import RATE
+from stonefish_py.sysid.runs import YAW, Run
+from stonefish_py.sysid.spans import IDLE_THRUST
+
+
+@dataclass(frozen=True)
+class Window:
+    run: Run
+    start: int
+    length: int
+
+    @property
+    def states(self) -> Floats:
+        """From the first, to that after the last command."""
+        return self.run.states[self.start : self.start + self.length + 1]
+
+    @property
+    def commands(self) -> Floats:
+        """With those that lead in to it."""
+        return self.run.commands[np.maximum(np.arange(self.start - LEAD_IN, self.start + self.length), 0)]
+
+    @property
+    def driven(self) -> bool:
+        return bool(np.abs(self.commands[LEAD_IN:]).mean() > IDLE_THRUST)
+
+
+def cut(runs: Sequence[Run], length: int, stride: int) -> list[Window]:
+    """All that have no gap."""
+    return [
+        Window(run, start, length)
+        for run in runs
+        for start in range(0, len(run.valid) - length, stride)
+        if run.valid[start : start + length + 1].all()
+    ]
+
+
+@dataclass(frozen=True)
+class Score:
+    windows: list[Window]
+    tracks: Floats
+    """Simulated, for each window."""
+
+    @property
+    def misses(self) -> tuple[Floats, Floats]:
+        """At each window's end, in metres and degrees."""
+        error = self.tracks[:, -1] - np.array([window.states[-1] for window in self.windows])
+        return np.hypot(error[:, 0], error[:, 1]), np.degrees(np.abs(np.angle(np.exp(1j * error[:, YAW]))))
+
+    def summary(self) -> dict[str, float]:
+        position, heading = self.misses
+        return {"position_rmse": float(np.sqrt(np.mean(position**2))), "heading_mae_deg": float(heading.mean()), "windows": len(position)}
+
+
+def scored_windows(runs: Sequence[Run], seconds: float) -> list[Window]:
+    """Consecutive, and with thrust."""
+    length = max(round(seconds * RATE), 1)
+    if not (windows := [window for window in cut(runs, length, length) if window.driven]):
+        raise InputError(
+            f"{runs[0].path}: there is no thrust to score: no window of {seconds:g} s has a mean command above "
+            f"{IDLE_THRUST:g} N. Record a run under power, or shorten --window."
+        )
+    return windows
+
+
+def score(boat: Boat, windows: list[Window], values: Values | None = None) -> Score:
+    """Takes nothing from a window but its first state and the commands: no current, and no compass error."""
+    tracks = boat.replay(np.array([w.states[0] for w in windows]), np.array([w.commands for w in windows]), values)
+    if not (sound := np.isfinite(tracks).all(axis=(1, 2))).all():
+        window = windows[int(sound.argmin())]
+        raise SimulationError(f"{boat.name} diverged when replaying {window.run.path} from {window.start / RATE:g} s. Raise <solver><rate>.")
+    return Score(windows, tracks)
