@@ -1,6 +1,6 @@
-"""Steps BlueBoats in a `Batch`, and in the environments, beside stock Stonefish stepping a 640-face floating hull, in the same run.
+"""Steps BlueBoats in a `Batch`, and in the environments, beside a floating hull in stock Stonefish.
 
-The two use different hull models. Stonefish integrates buoyancy and drag over every face; the batch uses
+The two use different hull models. Stonefish integrates buoyancy and drag over 640 faces; the batch uses
 `maneuvering`, with 64 draft columns and coefficient matrices.
 """
 

@@ -1,22 +1,25 @@
 """Regenerates the shipped BlueBoat's hull and the AUV's seabed, and prints the boat's derived coefficients.
 
-Needs Capytaine (`pip install capytaine`). The BlueBoat's dimensions are listed, with their sources, in
-docs/shipped-scenarios.md. The lines between them are our own.
+They come from the code of `sysid hull`, which needs the sysid extra. The BlueBoat's dimensions are listed,
+with their sources, in docs/shipped-scenarios.md. The lines between them are our own.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from scipy.optimize import brentq
 
 from stonefish_py.files import Floats
-from stonefish_py.scenario.geometry import area_normals, loft
+from stonefish_py.scenario.geometry import loft
+from stonefish_py.sysid.hull import float_hull
+from stonefish_py.sysid.hull_scenario import to_obj, vertical_damping
+from stonefish_py.sysid.hull_settings import HullSettings
 
 SCENARIOS = Path(__file__).resolve().parents[1] / "scenarios"
 LENGTH, BEAM, HEIGHT, HULL_WIDTH, KEEL_SPACING = 1.195, 0.910, 0.376, 0.177, 0.583
-MASS, DENSITY, INERTIA = 21.0, 1000.0, (2.4, 3.9, 6.31)
-CG_BELOW_DECK, BODY_DEPTH, DAMPING_RATIO = 0.15, 0.235, 0.45
+MASS, INERTIA = 21.0, (2.4, 3.9, 6.31)
+CG_BELOW_DECK, BODY_DEPTH = 0.15, 0.235
 
 # Ten stations from stern to bow: share of the length, of the width, of the body's depth, and of the skeg's.
 STATIONS = np.array(
@@ -45,84 +48,19 @@ def twin_hull() -> Floats:
     return np.concatenate([starboard, starboard[:, ::-1] * [1, -1, 1]])
 
 
-def submerged(triangles: Floats, level: float) -> Floats:
-    """The wet surface, cut into smaller panels, with the water's surface at z = 0."""
-    import trimesh
-
-    mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles - [0, 0, level]))
-    vertices, faces, _ = trimesh.intersections.slice_faces_plane(
-        mesh.vertices, mesh.faces, np.array([0, 0, 1.0]), np.zeros(3)
-    )
-    return np.asarray(vertices[faces])
-
-
-def displacement(wet: Floats) -> tuple[float, Floats]:
-    from stonefish_py import _core
-
-    return _core.integrate(wet)[:2]
-
-
-def added_mass(wet: Floats, origin: Floats) -> Floats:
-    """The zero-frequency limit for manoeuvring, and the high-frequency one for heave, roll and pitch."""
-    import capytaine
-    import trimesh
-
-    flip = np.array([1, -1, -1])
-    vertices, faces = trimesh.remesh.subdivide(
-        wet.reshape(-1, 3) * flip, np.arange(3 * len(wet)).reshape(-1, 3)
-    )[:2]
-    body = capytaine.FloatingBody(
-        capytaine.Mesh(vertices, faces), dofs=capytaine.rigid_body_dofs(rotation_center=origin * flip)
-    )
-    solver, values = capytaine.BEMSolver(), []
-    for dof in ("Surge", "Sway", "Heave", "Roll", "Pitch", "Yaw"):
-        omega = np.inf if dof in ("Heave", "Roll", "Pitch") else 0.0
-        values.append(
-            float(
-                solver.solve(
-                    capytaine.RadiationProblem(body=body, radiating_dof=dof, omega=omega, rho=DENSITY)
-                ).added_mass[dof]
-            )
-        )
-    return np.array(values)
-
-
-def write_obj(triangles: Floats, path: Path) -> None:
-    points, faces = np.unique(triangles.reshape(-1, 3).round(6) + 0.0, axis=0, return_inverse=True)
-    normals = area_normals(triangles)
-    lines = [f"v {x:.6f} {y:.6f} {z:.6f}" for x, y, z in points]
-    lines += [
-        f"vn {x:.3f} {y:.3f} {z:.3f}" for x, y, z in normals / np.linalg.norm(normals, axis=1, keepdims=True)
-    ]
-    lines += [
-        "f " + " ".join(f"{corner + 1}//{i + 1}" for corner in face)
-        for i, face in enumerate(faces.reshape(-1, 3))
-    ]
-    path.write_text("# Made by analysis/shipped_assets.py\n" + "\n".join(lines) + "\n")
-
-
 def main() -> None:
-    hull = twin_hull()
-    level = brentq(lambda z: displacement(submerged(hull, z))[0] - MASS / DENSITY, 0.02, 0.22, xtol=1e-9)
-    wet = submerged(hull, level)
-    origin = np.array(
-        [displacement(wet)[1][0], 0, CG_BELOW_DECK]
-    )  # over the centre of buoyancy, so it floats level
-    write_obj(hull - origin, SCENARIOS / "meshes" / "blueboat_hull.obj")
-
-    added = added_mass(wet, origin - [0, 0, level])
-    area, centres = area_normals(wet)[:, 2], wet.mean(axis=1) - origin
-    stiffness = DENSITY * 9.81 * np.array([area.sum(), area @ centres[:, 1] ** 2, area @ centres[:, 0] ** 2])
-    damping = 2 * DAMPING_RATIO * np.sqrt(stiffness * (added[2:5] + [MASS, *INERTIA[:2]]))  # noqa: RUF005
-    print(
-        f"{len(hull)} faces, {displacement(hull)[0]:.4f} m3, waterplane centroid "
-        f"{area @ abs(centres[:, 1]) / area.sum():.3f} m out"
+    mesh, given = twin_hull(), HullSettings(inertia=INERTIA)
+    level = float_hull(mesh, MASS, replace(given, added_mass=(0.0,) * 6), "the hull")
+    hull = float_hull(mesh, MASS, replace(given, cg=(level.cg[0], 0, CG_BELOW_DECK)), "the hull")
+    (SCENARIOS / "meshes" / "blueboat_hull.obj").write_bytes(
+        to_obj(mesh - hull.cg, "Made by analysis/shipped_assets.py")
     )
+    print(f"{len(mesh)} faces, with a draft of {hull.draft:.3f} m to the skegs")
+    print(f"origin {hull.cg[0]:.3f} m from the stern, at z = {CG_BELOW_DECK - hull.waterline:.6f}")
     print(
-        f"origin {origin[0]:.3f} m from the stern, at z = {CG_BELOW_DECK - level:.6f}; draft "
-        f"{BODY_DEPTH - level:.3f} m"
+        f"added mass {hull.added_mass.round(2)}; heave, roll and pitch damping "
+        f"{vertical_damping(hull).round(1)}"
     )
-    print(f"added mass {added.round(2)}; heave, roll and pitch damping {damping.round(1)}")
 
     x, y = np.meshgrid(*[np.linspace(-1, 1, 129)] * 2)
     hills = 0.5 + 0.25 * np.sin(9 * x + 2 * y) * np.cos(7 * y) + 0.2 * np.sin(4 * x - 3 * y + 1)

@@ -1,4 +1,4 @@
-"""Repeats the four-way ablation of "Sim-to-Real RL for ASVs using SysID" in simulation, with our joint fit as a fifth.
+"""Repeats the four-way ablation of "Sim-to-Real RL for ASVs using SysID", with our joint fit as a fifth.
 
 A hidden boat has effects that the paper's model lacks. Its noisy logs are fitted in each way, policies are
 trained on each fit, and all are evaluated on the hidden boat in a current. This takes about an hour of one
@@ -17,8 +17,8 @@ import numpy as np
 from stonefish_py import Batch
 from stonefish_py.envs import TASK_IDS
 from stonefish_py.envs.settings import Spread
-from stonefish_py.scenario.load import LoadOptions
 from stonefish_py.scenario.export import write_files
+from stonefish_py.scenario.load import LoadOptions
 from stonefish_py.sysid.boat import Boat
 
 HIDDEN = {
@@ -66,12 +66,16 @@ def command(*words: object) -> Any:
 def record_logs(hidden: Path, folder: Path) -> list[Path]:
     random, batch = np.random.default_rng(0), Batch(hidden, 1)
     for name, legs in MANOEUVRES.items():
-        commands = np.concatenate([np.tile(thrusts, (10 * seconds, 1)) for seconds, *thrusts in [(2, 0, 0), *legs]])
+        commands = np.concatenate(
+            [np.tile(thrusts, (10 * seconds, 1)) for seconds, *thrusts in [(2, 0, 0), *legs]]
+        )
         batch.reset()
         batch.set_parameter("current", [*random.normal(0, 0.02, 2), 0])
         states = batch.rollout(commands, 12).values[0, :-1][:, [0, 1, 5, 6, 7, 11]]
         rows = np.column_stack([np.arange(len(states)) / 10, random.normal(states, NOISE), commands[1:]])
-        np.savetxt(folder / f"{name}.csv", rows, "%.6f", ",", header="time,x,y,yaw,u,v,r,port,starboard", comments="")
+        np.savetxt(
+            folder / f"{name}.csv", rows, "%.6f", ",", header="time,x,y,yaw,u,v,r,port,starboard", comments=""
+        )
     return [folder / f"{name}.csv" for name in MANOEUVRES]
 
 
@@ -87,25 +91,49 @@ def main() -> None:
     rows = []
     for name, (method, adaptive) in GROUNDINGS.items():
         if not (out / method / "sysid.json").exists():
-            command("sysid", "fit", *logs, "--method", method, "--threads", arguments.jobs, "--out", out / method, "--force")
+            command(
+                "sysid",
+                "fit",
+                *logs,
+                "--method",
+                method,
+                "--threads",
+                arguments.jobs,
+                "--out",
+                out / method,
+                "--force",
+            )
         fit = json.loads((out / method / "sysid.json").read_text())
         cells = [f"{fit['position_rmse']:.2f} m"]
         for task in TASK_IDS:
             training = ["train", task, "--vessel", out / method / "vessel.scn"]
             training += ["--config", out / method / "spread.yaml"] if adaptive else []
             folder = out / f"{task}-{method}{'-adaptive' * adaptive}"
-            swept = command("sweep", "--out", folder, "--jobs", arguments.jobs, "--grid", f"seed={SEEDS}", "--", *training)
+            swept = command(
+                "sweep", "--out", folder, "--jobs", arguments.jobs, "--grid", f"seed={SEEDS}", "--", *training
+            )
             scores = [
-                command("evaluate", cell["folder"], "--vessel", hidden, f"--set=current_speed={CURRENT}", *exact)
+                command(
+                    "evaluate", cell["folder"], "--vessel", hidden, f"--set=current_speed={CURRENT}", *exact
+                )
                 for cell in swept["cells"]
             ]
-            for key, unit, digits in (("position_rmse", 1, 3), ("heading_mae_deg", 1, 1), ("lost_fraction", 100, 0)):
+            for key, unit, digits in (
+                ("position_rmse", 1, 3),
+                ("heading_mae_deg", 1, 1),
+                ("lost_fraction", 100, 0),
+            ):
                 if task == "station-keeping" or key == "position_rmse":
                     values = unit * np.array([score[key] for score in scores])
-                    cells.append(f"{values.mean():.{digits}f} ({values.min():.{digits}f} to {values.max():.{digits}f})")
+                    cells.append(
+                        f"{values.mean():.{digits}f} ({values.min():.{digits}f} to {values.max():.{digits}f})"
+                    )
         rows.append(f"| {name} | {' | '.join(cells)} |")
     print(f"Mean and range of three seeds, on the hidden boat in currents of up to {CURRENT} m/s:")
-    print("| Grounding | Replay error | Station RMSE (m) | Heading MAE (degrees) | Lost (%) | Cross-track RMSE (m) |")
+    print(
+        "| Grounding | Replay error | Station RMSE (m) | Heading MAE (degrees) | Lost (%) | "
+        "Cross-track RMSE (m) |"
+    )
     print("\n".join(rows))
 
 

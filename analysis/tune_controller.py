@@ -30,7 +30,9 @@ def cost(environments: BoatVectorEnv, logarithms: Floats, seed: int) -> float:
 
 def main() -> None:
     for task in TASK_IDS:
-        environments = BoatVectorEnv(task, EPISODES, rate=RATE, threads=1, curriculum=False, autoreset_mode="Disabled")
+        environments = BoatVectorEnv(
+            task, EPISODES, rate=RATE, threads=1, curriculum=False, autoreset_mode="Disabled"
+        )
         search = CMA(np.log(dataclasses.astuple(GAINS[task])), 0.5, seed=0)
         for generation in range(GENERATIONS):
             candidates = [search.ask() for _ in range(search.population_size)]

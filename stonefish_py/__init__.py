@@ -12,6 +12,15 @@ from stonefish_py.simulation.simulation import Simulation
 from stonefish_py.training.policy import Policy
 
 __version__ = "0.1.0"
-__all__ = ["Batch", "InputError", "Policy", "Reading", "Simulation", "SimulationError", "available_engines", "sensors"]
+__all__ = [
+    "Batch",
+    "InputError",
+    "Policy",
+    "Reading",
+    "Simulation",
+    "SimulationError",
+    "available_engines",
+    "sensors",
+]
 
 envs.register()

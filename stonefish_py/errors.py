@@ -53,5 +53,6 @@ def require_extra(extra: str, purpose: str, *modules: str) -> None:
     """Raises, with the command that installs it, unless an optional part of the package is there."""
     if missing := [name for name in modules if importlib.util.find_spec(name) is None]:
         raise InputError(
-            f"{purpose} needs {' and '.join(missing)}. In the stonefish-py checkout, run: pip install '.[{extra}]'"
+            f"{purpose} needs {' and '.join(missing)}. In the stonefish-py checkout, run: pip install "
+            f"'.[{extra}]'"
         )

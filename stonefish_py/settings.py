@@ -44,7 +44,9 @@ def _checked(field: "dataclasses.Field[Any]", present: Any, value: Any, name: st
         if isinstance(value, type(present)):
             value = dataclasses.asdict(value)  # type: ignore[arg-type]
         if not isinstance(value, Mapping):
-            raise InputError(f"{name} is a group of settings, such as {name}.{dataclasses.fields(present)[0].name}.")
+            raise InputError(
+                f"{name} is a group of settings, such as {name}.{dataclasses.fields(present)[0].name}."
+            )
         return changed(present, value, f"{name}.")
     if isinstance(default, bool):
         if (flag := _WORDS.get(str(value).strip().casefold())) is None:
@@ -54,8 +56,12 @@ def _checked(field: "dataclasses.Field[Any]", present: Any, value: Any, name: st
         items = value.replace(",", " ").split() if isinstance(value, str) else value
         items = list(items) if isinstance(items, Iterable) else [items]
         if not items or len(items) != field.metadata.get("count", len(items)):
-            raise InputError(f"{name} needs {field.metadata.get('count', 'one or more')} numbers, not {len(items)}.")
-        return tuple(_number(item, bool(default) and isinstance(default[0], int), limits, name) for item in items)
+            raise InputError(
+                f"{name} needs {field.metadata.get('count', 'one or more')} numbers, not {len(items)}."
+            )
+        return tuple(
+            _number(item, bool(default) and isinstance(default[0], int), limits, name) for item in items
+        )
     return _number(value, isinstance(default, int), limits, name)
 
 
@@ -65,9 +71,13 @@ def changed(settings: S, changes: Mapping[str, Any], prefix: str = "") -> S:
     for key, value in changes.items():
         name, dot, rest = str(key).strip().casefold().replace("-", "_").partition(".")
         if name not in fields or (dot and not dataclasses.is_dataclass(getattr(settings, name))):
-            raise InputError(unknown("setting", f"{prefix}{key}", [prefix + known for known in flat(settings)]))
+            raise InputError(
+                unknown("setting", f"{prefix}{key}", [prefix + known for known in flat(settings)])
+            )
         if value is not None or dot or not dataclasses.is_dataclass(getattr(settings, name)):
-            new = _checked(fields[name], getattr(settings, name), {rest: value} if dot else value, prefix + name)
+            new = _checked(
+                fields[name], getattr(settings, name), {rest: value} if dot else value, prefix + name
+            )
             settings = dataclasses.replace(settings, **{name: new})  # type: ignore[type-var]
     return settings
 

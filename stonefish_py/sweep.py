@@ -1,8 +1,9 @@
-"""Runs a command over a grid of settings, each cell in a process and a folder of its own. See docs/sweep.md."""
+"""Runs a command over a grid of settings, each cell in a process and a folder of its own."""
 
 import hashlib
 import itertools
 import json
+import logging
 import os
 import shutil
 import subprocess
@@ -22,9 +23,10 @@ RESULT = "cell.json"
 MAX_CELLS = 100_000
 _CHILD = (
     "import os, sys, threading; from stonefish_py.cli import main; "
-    "threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start(); "  # it goes with its parent
+    "threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start(); "
     "sys.exit(main(sys.argv[1:]))"
 )
+"""Runs a command, and ends as soon as its parent has gone."""
 Outcome = dict[str, Any]
 
 
@@ -49,7 +51,9 @@ class Cell:
 
     def finish(self, out: Path, outcome: Outcome) -> None:
         if "result" in outcome:
-            write_json(out / self.name / RESULT, {"format_version": FORMAT_VERSION, "values": self.values, **outcome})
+            write_json(
+                out / self.name / RESULT, {"format_version": FORMAT_VERSION, "values": self.values, **outcome}
+            )
 
 
 def cells_of(command: Sequence[str], grid: Mapping[str, Sequence[str]], options: set[str]) -> list[Cell]:
@@ -72,8 +76,12 @@ def _call(arguments: Sequence[str], where: str | None, stop: int | None) -> Outc
     single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     try:
         done = subprocess.run(
-            [sys.executable, "-c", _CHILD, *arguments, "--json"], stdin=ends[0] if ends else stop, capture_output=True,
-            cwd=where, env=single | dict(os.environ), start_new_session=True,
+            [sys.executable, "-c", _CHILD, *arguments, "--json"],
+            stdin=ends[0] if ends else stop,
+            capture_output=True,
+            cwd=where,
+            env=single | dict(os.environ),
+            start_new_session=True,
         )
     finally:
         for end in ends:
@@ -81,10 +89,15 @@ def _call(arguments: Sequence[str], where: str | None, stop: int | None) -> Outc
     if not done.returncode:
         return {"result": json.loads(done.stdout)}
     said = done.stderr.decode(errors="replace").strip().splitlines()
-    return {"error": said[-1].rpartition("error: ")[2] if said else f"exit status {done.returncode}", "status": done.returncode}
+    return {
+        "error": said[-1].rpartition("error: ")[2] if said else f"exit status {done.returncode}",
+        "status": done.returncode,
+    }
 
 
-def run_cell(arguments: Sequence[str], folder: Path, where: str | None = None, stop: int | None = None) -> Outcome:
+def run_cell(
+    arguments: Sequence[str], folder: Path, where: str | None = None, stop: int | None = None
+) -> Outcome:
     """Training goes on from its checkpoint, and is followed by `evaluate`."""
     training = arguments[0] == "train"
     outcome = _call([*arguments, f"--out={folder}", "--resume" if training else "--force"], where, stop)
@@ -98,7 +111,10 @@ def run_locally(cells: Sequence[Cell], out: Path, jobs: int) -> Generator[tuple[
     stop, running = os.pipe()
     pool = ThreadPoolExecutor(jobs)
     try:
-        futures = {pool.submit(run_cell, cell.arguments, out.resolve() / cell.name, None, stop): cell for cell in cells}
+        futures = {
+            pool.submit(run_cell, cell.arguments, out.resolve() / cell.name, None, stop): cell
+            for cell in cells
+        }
         for future in as_completed(futures):
             yield futures[future], future.result()
     finally:
@@ -114,7 +130,9 @@ def _run_on_node(arguments: Sequence[str], where: str, home: str) -> tuple[Outco
     folder = Path(tempfile.mkdtemp(prefix="stonefish-py-"))
     try:
         outcome = run_cell(arguments, folder, where if Path(where).is_dir() else None)
-        files = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+        files = {
+            str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+        }
     finally:
         shutil.rmtree(folder, ignore_errors=True)
     moved = json.dumps(outcome).replace(json.dumps(str(folder))[1:-1], json.dumps(home)[1:-1])
@@ -141,12 +159,17 @@ def run_on_ray(cells: Sequence[Cell], out: Path, address: str) -> Generator[tupl
 
     _require_listener(address)
     try:
-        ray.init(address=address, logging_level="ERROR", log_to_driver=False)
+        ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, RuntimeError, ValueError) as error:
-        raise InputError(f"the Ray cluster at {address} cannot be used: {str(error).splitlines()[0]}") from None
+        raise InputError(
+            f"the Ray cluster at {address} cannot be used: {str(error).splitlines()[0]}"
+        ) from None
     try:
         remote = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(_run_on_node)
-        waiting = {remote.remote(cell.arguments, str(Path.cwd()), str(out.resolve() / cell.name)): cell for cell in cells}
+        waiting = {
+            remote.remote(cell.arguments, str(Path.cwd()), str(out.resolve() / cell.name)): cell
+            for cell in cells
+        }
         while waiting:
             cell = waiting.pop(ready := ray.wait(list(waiting))[0][0])
             try:

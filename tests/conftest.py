@@ -1,5 +1,6 @@
 """Fixtures, and a loud account of what was skipped."""
 
+import json
 from collections import Counter
 
 import pytest
@@ -55,3 +56,15 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return cli
+
+
+@pytest.fixture
+def answer(cli):
+    """Runs a command that must succeed, and returns what it prints with --json."""
+
+    def answer(command, *arguments):
+        status, out, err = cli(command, "--json", *arguments)
+        assert status == 0, err
+        return json.loads(out)
+
+    return answer

@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
+from boat_logs import TRUTH, sail
 from building import SHARED, advance, device, joint, maneuvering, pose, robot, solid, static
 from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
 from stonefish_py import Batch, Simulation
+from stonefish_py.scenario.export import write_files
 from stonefish_py.scenario.load import load
+from stonefish_py.sysid.boat import Boat
 
 LINEAR = "300 300 3000 300 300 300"
 
@@ -184,3 +187,21 @@ def test_shipped_scenarios_agree_across_engines(scenario, commands):
         advance(Simulation(scenario, e, strict=True), 20, commands) for e in ("embedded", "stonefish")
     )
     assert ours.values == pytest.approx(theirs.values, abs=0.02)
+
+
+def test_speed_damping_thrust_losses_and_delay(engine, tmp_path):
+    extra = {"advance_loss": 0, "inflow_loss": 1.2, "braking_loss": 0.9, "yaw_speed": 15, "delay": 0.2}
+    legs = [(4, 50, 45), (3, 50, -25), (5, -25, -20), (3, -25, 20)]
+    expected = sail(legs, noise=0, **extra)
+    model = Boat("blueboat", None, {}, 1, (-25, 50))
+    path = write_files(model.scenario_files(model.prior | TRUTH | extra), tmp_path)
+    batch = Batch(path, 9)
+    batch.set_state({"yaw": expected[0, 3]})
+    with Simulation(path, engine) as boat:
+        boat.set_state({"yaw": expected[0, 3]})
+        states = [advance(boat, 0.1, row[7:]).values for row in expected[:-1]]
+    assert np.array(states)[:, [0, 1, 6, 7, 11]] == pytest.approx(expected[1:, [1, 2, 4, 5, 6]], abs=0.08)
+    rolled = batch.rollout(expected[:-1, 7:], 12).values[8]
+    assert batch.vectorised and rolled == pytest.approx(
+        np.array(states), abs=0 if engine == "embedded" else 0.01
+    )

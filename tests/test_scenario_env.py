@@ -16,8 +16,15 @@ NAME = "stonefish_py/Scenario-v0"
 
 def test_sensors_in_and_actuators_out(engine):
     env = gym.make_vec(
-        NAME, 2, scenario="auv", engine=engine, sensors=["pressure", "imu.gyro_z"], actuators=["Heave"], duration=3,
-        reward=lambda step: step.state().z - step.action[:, 0], terminate=lambda step: step.time > [9, 0.95],
+        NAME,
+        2,
+        scenario="auv",
+        engine=engine,
+        sensors=["pressure", "imu.gyro_z"],
+        actuators=["Heave"],
+        duration=3,
+        reward=lambda step: step.state().z - step.action[:, 0],
+        terminate=lambda step: step.time > [9, 0.95],
         autoreset_mode="Disabled",
     )
     assert env.observation_names[-1] == "AUV/imu.gyro_z" and env.single_action_space.high == [30]
@@ -33,7 +40,9 @@ def test_sensors_in_and_actuators_out(engine):
 
 
 def test_the_first_observation_is_of_the_users_start(engine):
-    env = gym.make_vec(NAME, 3, engine=engine, sensors="odometry.x", start=lambda random: {"x": random.uniform(5, 9)})
+    env = gym.make_vec(
+        NAME, 3, engine=engine, sensors="odometry.x", start=lambda random: {"x": random.uniform(5, 9)}
+    )
     first = env.reset(seed=1)[0]
     assert first[:, 0] == pytest.approx(env.state()[:, 0]) and len(set(first[:, 0])) == 3 and first.min() > 5
     assert (env.reset(seed=1)[0] == first).all() and (env.reset()[0] != first).all()
@@ -41,14 +50,21 @@ def test_the_first_observation_is_of_the_users_start(engine):
 
 
 def test_gymnasiums_checker_passes():
-    env = gym.make(NAME, scenario="auv", curriculum=False, action_limits=dict.fromkeys(("Port", "Starboard", "Heave"), (-1, 1)))
+    env = gym.make(
+        NAME,
+        scenario="auv",
+        curriculum=False,
+        action_limits=dict.fromkeys(("Port", "Starboard", "Heave"), (-1, 1)),
+    )
     check_env(env.unwrapped)
     assert env.action_space == gym.spaces.Box(-1, 1, (3,))
 
 
 def test_a_world_that_diverges_ends_alone(write):
     path = write(robot(device("actuator", "push") + device("sensor", "odometry")), ocean=None)
-    env = gym.make_vec(NAME, 2, scenario=path, action_limits={"push": (0, 1e12)}, reward=lambda step: step.state().z)
+    env = gym.make_vec(
+        NAME, 2, scenario=path, action_limits={"push": (0, 1e12)}, reward=lambda step: step.state().z
+    )
     env.reset(seed=0)
     observation, reward, terminated, _, info = env.step([[1e12], [0]])
     assert list(terminated) == list(info["diverged"]) == [True, False] and np.isfinite(observation).all()

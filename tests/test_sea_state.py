@@ -219,3 +219,16 @@ def test_a_device_that_ignores_the_crests_gets_a_notice(write, cli):
     status, _, errors = cli("check", write(vessel, ocean=SEA), "--strict")
     assert status == 2
     assert "dry above z = 0" in errors
+
+
+def test_the_scale_multiplies_the_waves(boat, engine):
+    with Simulation(boat(SEA.replace("/>", ' scale="0.5"/>')), engine, seed=2) as half:
+        half.step(steps=1200)
+        batch = Batch(boat(SEA), 2, seed=2)
+        assert (batch.get_parameter("wave_scale") == 1).all()
+        batch.set_parameter("wave_scale", [0.5, 0])
+        batch.step(steps=1200)
+        assert (
+            batch.state().z == pytest.approx([half.state().z, 0.010071], abs=2e-3)
+            and abs(half.state().z) > 0.03
+        )

@@ -95,13 +95,18 @@ def test_observations_and_rewards_follow_the_equations(name, seed, tmp_path):
         expected = [*base, *goal, np.sin(heading), np.cos(heading)]
 
         flow = (((velocity - drawn["current"])[:2] @ [1, 1j]) / bow).reshape(1).view(float)  # 21
-        drag = -(np.diag(drawn["linear_damping"])[:2] + np.diag(drawn["quadratic_damping"])[:2] * abs(flow)) * flow
+        drag = (
+            -(np.diag(drawn["linear_damping"])[:2] + np.diag(drawn["quadratic_damping"])[:2] * abs(flow))
+            * flow
+        )
         air = (s[6:9] - turn.inv().apply(drawn["wind"]))[:2]
         load = -0.5 * 1.225 * np.linalg.norm(air) * air * [0.9 * 0.115, 0.2 * 0.163]
         blowing = np.angle(drawn["wind"][:2] @ [1, 1j] / bow)
 
         assert observation == pytest.approx(expected, abs=1e-5)
-        assert env.state() == pytest.approx([*expected, *drag, *load, np.sin(blowing), np.cos(blowing)], abs=1e-4)
+        assert env.state() == pytest.approx(
+            [*expected, *drag, *load, np.sin(blowing), np.cos(blowing)], abs=1e-4
+        )
         logged = {key.removeprefix("reward/"): value for key, value in info.items() if "reward/" in key}
         assert logged == pytest.approx(terms, abs=1e-6)
         assert reward == pytest.approx(sum(terms.values()), abs=1e-6)
@@ -119,7 +124,9 @@ def test_gymnasiums_checker_passes(name, sizes):
     assert (env.observation_space.shape[0], env.unwrapped.state_space.shape[0]) == sizes
     env.reset(seed=0)
     frame = env.render()
-    assert frame.shape == (384, 384, 3) and (frame == [0x1F, 0x4F, 0xB5]).all(axis=2).mean() > 0.003  # the hull
+    assert (
+        frame.shape == (384, 384, 3) and (frame == [0x1F, 0x4F, 0xB5]).all(axis=2).mean() > 0.003
+    )  # the hull
 
 
 @both
@@ -128,7 +135,9 @@ def test_only_the_actor_gets_noise_and_of_the_stated_size(name):
     env.reset(seed=0)
     noise = env.step(np.ones((4000, 2)))[0] - env.state()[:, :-6]
     positions = [0.025] * (7 if name == PATH else 3)
-    assert noise.std(axis=0)[:-2] == pytest.approx([0.01, 0.01, np.radians(1), 0.02, 0.02, *[0] * 10, *positions], rel=0.05)
+    assert noise.std(axis=0)[:-2] == pytest.approx(
+        [0.01, 0.01, np.radians(1), 0.02, 0.02, *[0] * 10, *positions], rel=0.05
+    )
     assert np.sqrt((noise[:, -2:] ** 2).sum(axis=1).mean()) == pytest.approx(np.radians(1), rel=0.05)
 
 
@@ -150,7 +159,9 @@ def test_episodes_are_drawn_from_table_three():
     found = draws(STATION)
     assert_uniform(found["linear_damping"][:, 1, 1] / 71.26, 0.9, 1.1)
     assert_uniform(found["quadratic_damping"][:, 5, 5] / 13.16, 0.9, 1.1)
-    port, starboard = ({key: np.array([t[key] for t in side]) for key in side[0]} for side in found["thrusters"].T)
+    port, starboard = (
+        {key: np.array([t[key] for t in side]) for key in side[0]} for side in found["thrusters"].T
+    )
     assert_uniform(port["lag"], 0.1, 0.2)
     assert_uniform(port["advance_loss"] / 0.648, 0.9, 1.1)
     assert_uniform(port["reverse_efficiency"] / 0.539, 0.9, 1.1)
@@ -215,14 +226,20 @@ def test_avx2_changes_nothing():
         "print(zlib.crc32(t.run(gymnasium.make_vec(t.PATH, 11, curriculum=False, rate=10))))"
     )
     sums = {
-        subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"STONEFISH_PY_SIMD": simd, "PYTHONPATH": sys.path[0]})
+        subprocess.check_output(
+            [sys.executable, "-c", code],
+            env=os.environ | {"STONEFISH_PY_SIMD": simd, "PYTHONPATH": sys.path[0]},
+        )
         for simd in ("baseline", "")
     }
     assert len(sums) == 1
 
 
 def test_the_autoreset_modes_agree():
-    envs = [gym.make_vec(STATION, 2, max_episode_steps=3, autoreset_mode=mode) for mode in gym.vector.AutoresetMode]
+    envs = [
+        gym.make_vec(STATION, 2, max_episode_steps=3, autoreset_mode=mode)
+        for mode in gym.vector.AutoresetMode
+    ]
     following, same, disabled = envs
     for env in envs:
         env.reset(seed=1)
@@ -239,21 +256,37 @@ def test_the_autoreset_modes_agree():
 
 def test_gymnasiums_vector_wrappers_work():
     env = gym.make_vec(PATH, 3, duration=0.05)
-    env = gym.wrappers.vector.DictInfoToList(gym.wrappers.vector.RecordEpisodeStatistics(gym.wrappers.vector.NormalizeObservation(env)))
+    env = gym.wrappers.vector.DictInfoToList(
+        gym.wrappers.vector.RecordEpisodeStatistics(gym.wrappers.vector.NormalizeObservation(env))
+    )
     env.reset(seed=0)
     steps = [env.step(np.zeros((3, 2))) for _ in range(3)]
     assert steps[-1][4][1]["episode"]["r"] == pytest.approx(sum(step[1][1] for step in steps))
 
 
 def own_boat(write, specs='min_thrust="-15" max_thrust="15"', damping="10 30 600 25 50 5", extra=""):
-    hull = solid(maneuvering("2 9 60 3 4 1", damping) + '<mass value="21"/>', size='xyz="1 0.6 0.1"', attrs='physics="floating"')
+    hull = solid(
+        maneuvering("2 9 60 3 4 1", damping) + '<mass value="21"/>',
+        size='xyz="1 0.6 0.1"',
+        attrs='physics="floating"',
+    )
     places = {"A": ("-0.4 -0.3 0", "0 0 0"), "B": ("-0.4 0.3 0", "0 0 0"), "Bow": ("0.4 0 0", "0 0 1.5708")}
-    thrusters = (device("actuator", "linear_thruster", f"<specs {specs}/>", name, *pose) for name, pose in places.items())
+    thrusters = (
+        device("actuator", "linear_thruster", f"<specs {specs}/>", name, *pose)
+        for name, pose in places.items()
+    )
     return write(robot("".join(thrusters) + extra, hull, xyz="0 0 -0.015"))
 
 
 def test_a_users_boat_with_three_thrusters(write):
-    env = gym.make_vec(STATION, 2, vessel=own_boat(write, extra=device("actuator", "push")), rate=30, noise=QUIET, wind_speed=0)
+    env = gym.make_vec(
+        STATION,
+        2,
+        vessel=own_boat(write, extra=device("actuator", "push")),
+        rate=30,
+        noise=QUIET,
+        wind_speed=0,
+    )
     assert env.single_action_space.shape == (3,) and env.reset(seed=0)[0].shape == (2, 25)
     assert "BlueBoat's is assumed" in env.notices[1] and "left out" in env.notices[0]
     for _ in range(30):

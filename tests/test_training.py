@@ -25,18 +25,21 @@ from stonefish_py.training.policy import SHIPPED, describe
 from stonefish_py.training.ppo import Learner
 from stonefish_py.training.recipes import Ppo, find_recipe
 
-TINY = ["--set", "ppo.environments=16", "--set", "ppo.rollout=8", "--set", "ppo.mini_batches=1", "--set", "ppo.epochs=1"]
+TINY = [
+    "--set",
+    "ppo.environments=16",
+    "--set",
+    "ppo.rollout=8",
+    "--set",
+    "ppo.mini_batches=1",
+    "--set",
+    "ppo.epochs=1",
+]
 
 
 @pytest.fixture(autouse=True)
 def one_thread():
     torch.set_num_threads(1)
-
-
-def answer(cli, *arguments):
-    status, out, err = cli(*arguments, "--json")
-    assert status == 0, err
-    return json.loads(out)
 
 
 def test_a_time_limit_bootstraps_from_the_final_state():
@@ -67,25 +70,42 @@ def test_the_export_is_the_actor_with_its_scaler_and_clamp(tmp_path):
     (tmp_path / "p.onnx").write_bytes(to_onnx(learner, describe(env, {})))
     onnx.checker.check_model(tmp_path / "p.onnx", full_check=True)
     policy, observations = Policy(tmp_path / "p.onnx"), np.random.default_rng(0).normal(0, 1, (50, 20))
-    expected = learner.agent.act(torch.as_tensor(observations).float(), torch.zeros(50, 26), timestep=0, timesteps=0)
+    expected = learner.agent.act(
+        torch.as_tensor(observations).float(), torch.zeros(50, 26), timestep=0, timesteps=0
+    )
     assert policy(observations) == pytest.approx(expected[1]["mean_actions"].detach().numpy(), abs=1e-4)
     assert policy(observations[0]).shape == (2,) and policy.metadata["rate"] == 60
     assert policy.metadata["observations"][15] == "distance"
-    assert policy.metadata["action_map"]["thrusters"][1] == {"name": "Starboard", "min_thrust": -10, "max_thrust": 20, "deadband": 5}
+    assert policy.metadata["action_map"]["thrusters"][1] == {
+        "name": "Starboard",
+        "min_thrust": -10,
+        "max_thrust": 20,
+        "deadband": 5,
+    }
 
 
-def test_a_users_boat_learns_and_its_policy_carries_it(cli, write, tmp_path):
+def test_a_users_boat_learns_and_its_policy_carries_it(answer, write, tmp_path):
     config, vessel = tmp_path / "my settings.yaml", own_boat(write)
-    config.write_bytes("# °\r\nppo:\r\n\tIterations: 25\r\n\tlearning-rate: 3e-3\r\nppo.environments: 128\r\n".encode("utf-16"))
-    trained = answer(cli, "train", "station-keeping", "--vessel", vessel, "--config", config, "--out", tmp_path / "run")
+    config.write_bytes(
+        "# °\r\nppo:\r\n\tIterations: 25\r\n\tlearning-rate: 3e-3\r\nppo.environments: 128\r\n".encode(
+            "utf-16"
+        )
+    )
+    trained = answer(
+        "train", "station-keeping", "--vessel", vessel, "--config", config, "--out", tmp_path / "run"
+    )
     vessel.unlink()
     events = EventAccumulator(str(tmp_path / "run" / "tensorboard")).Reload()
     assert len(events.Scalars("reward/action_rate")) == 25 and "ppo/value_loss" in events.Tags()["scalars"]
-    found = answer(cli, "evaluate", trained["policy"], "--episodes", 32)
-    assert found["lost_fraction"] == 0 and found["position_rmse"] < 0.3 and found["classical"]["position_rmse"] < 0.5
+    found = answer("evaluate", trained["policy"], "--episodes", 32)
+    assert (
+        found["lost_fraction"] == 0
+        and found["position_rmse"] < 0.3
+        and found["classical"]["position_rmse"] < 0.5
+    )
 
 
-def test_a_killed_run_resumes(cli, tmp_path):
+def test_a_killed_run_resumes(cli, answer, tmp_path):
     arguments = ["train", "path-following", "--out", str(tmp_path), *TINY, "--set", "ppo.iterations=150"]
     process = subprocess.Popen([sys.executable, "-m", "stonefish_py", *arguments])
     while not (tmp_path / "checkpoint.pt").exists() and process.poll() is None:
@@ -93,18 +113,29 @@ def test_a_killed_run_resumes(cli, tmp_path):
     process.kill()
     assert process.wait() == -signal.SIGKILL and not (tmp_path / "policy.onnx").exists()
     assert "seed = 0, not 1" in cli(*arguments, "--seed", 1)[2]
-    found = answer(cli, *arguments)
+    found = answer(*arguments)
     assert found["resumed_from"] >= 1 and found["iteration"] == 150
     steps = torch.load(tmp_path / "checkpoint.pt")["modules"]["optimizer"]["state"][0]["step"]
     assert steps == 150 and Policy(tmp_path).task == "path-following"
-    assert "has finished" in cli(*arguments)[2] and answer(cli, *arguments, "--resume")["resumed_from"] == 150
+    assert "has finished" in cli(*arguments)[2] and answer(*arguments, "--resume")["resumed_from"] == 150
     (tmp_path / "checkpoint.pt").write_bytes(b"PK")
     assert "checkpoint is damaged" in cli(*arguments, "--resume")[2]
 
 
-def test_a_seed_gives_one_policy(cli, tmp_path):
+def test_a_seed_gives_one_policy(answer, tmp_path):
     def trained(seed):
-        path = answer(cli, "train", "station-keeping", "--out", tmp_path, "--force", "--seed", seed, *TINY, "--set", "ppo.iterations=2")
+        path = answer(
+            "train",
+            "station-keeping",
+            "--out",
+            tmp_path,
+            "--force",
+            "--seed",
+            seed,
+            *TINY,
+            "--set",
+            "ppo.iterations=2",
+        )
         return Policy(path["policy"])(np.ones(20)).tolist()
 
     assert trained(1) == trained(1) != trained(2)
@@ -119,24 +150,30 @@ def test_the_paper_recipe_is_table_four():
 
 def test_stable_baselines_learns_on_the_single_environment():
     env = gym.make(STATION, rate=5, duration=5, action_scale=1)
-    model = PPO("MlpPolicy", env, n_steps=1024, batch_size=128, learning_rate=2e-3, gamma=0.8, seed=0, device="cpu")
+    model = PPO(
+        "MlpPolicy", env, n_steps=1024, batch_size=128, learning_rate=2e-3, gamma=0.8, seed=0, device="cpu"
+    )
     before, after = (np.mean([e["r"] for e in model.learn(steps).ep_info_buffer]) for steps in (1024, 8192))
     assert after > before + 10
 
 
 @pytest.mark.parametrize(("task", "most"), [("station-keeping", 0.22), ("path-following", 0.15)])
-def test_the_shipped_policies_meet_their_targets(cli, task, most):
-    found = answer(cli, "evaluate", task)
+def test_the_shipped_policies_meet_their_targets(answer, task, most):
+    found = answer("evaluate", task)
     assert found["position_rmse"] < most and found["heading_mae_deg"] < 5 and found["lost_fraction"] <= 0.01
     assert task == "station-keeping" or found["mean_speed"] == pytest.approx(0.5, abs=0.1)
     assert found["classical"]["position_rmse"] < 1.2 * most
-    assert Policy(task).metadata["training"]["command"] == f"stonefish-py train {task} --recipe quick --seed 0"
+    assert (
+        Policy(task).metadata["training"]["command"] == f"stonefish-py train {task} --recipe quick --seed 0"
+    )
 
 
 @pytest.mark.stonefish
 @pytest.mark.parametrize("task", ["station-keeping", "path-following"])
-def test_the_shipped_policies_work_inside_stonefish(cli, task):
-    ours, theirs = (answer(cli, "evaluate", task, "--episodes", 8, "--engine", e) for e in ("embedded", "stonefish"))
+def test_the_shipped_policies_work_inside_stonefish(answer, task):
+    ours, theirs = (
+        answer("evaluate", task, "--episodes", 8, "--engine", e) for e in ("embedded", "stonefish")
+    )
     for key in ("position_rmse", "heading_mae_deg"):
         assert theirs[key] != ours[key] and theirs[key] < 1.2 * ours[key]
 
@@ -148,7 +185,10 @@ def test_evaluating_needs_no_torch_and_draws(tmp_path):
         "'--out', sys.argv[1]]))"
     )
     found = json.loads(subprocess.check_output([sys.executable, "-c", code, tmp_path]))
-    assert found["lost"] == 24 * found["lost_fraction"] > 0 and found["position_rmse"] > found["median_position_rmse"]
+    assert (
+        found["lost"] == 24 * found["lost_fraction"] > 0
+        and found["position_rmse"] > found["median_position_rmse"]
+    )
     assert Image.open(found["animation"]).n_frames == 100 and Image.open(found["plot"]).width == 1000
     settings = json.loads((tmp_path / "evaluation.json").read_text())["settings"]
     assert (settings["current_speed"], settings["spread.sway_linear"]) == (0.3, 0.2)
@@ -160,7 +200,9 @@ def test_the_intervals_cover_the_truth():
         found = score(Trial(10, random.exponential(4, 100), *random.random((2, 100)), np.arange(100) < 7))
         hits += found["intervals"]["position_rmse"][0] < 2 < found["intervals"]["position_rmse"][1]
     assert 52 <= hits < 60
-    assert found["intervals"]["lost_fraction"] == pytest.approx(stats.binomtest(7, 100).proportion_ci(method="wilson"))
+    assert found["intervals"]["lost_fraction"] == pytest.approx(
+        stats.binomtest(7, 100).proportion_ci(method="wilson")
+    )
 
 
 @pytest.mark.parametrize(

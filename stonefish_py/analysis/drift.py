@@ -8,10 +8,10 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.spatial.transform import Rotation
 
-from stonefish_py.logs.truth import Attitude, Track, shared_rows
 from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
 from stonefish_py.logs.log import Log
+from stonefish_py.logs.truth import Attitude, Track, shared_rows
 from stonefish_py.sensors import Dvl
 from stonefish_py.simulation.batch import usable_cores
 

@@ -30,7 +30,8 @@ _COMMANDS = {
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="stonefish-py", description="Run Stonefish scenarios, analyse logs, identify boats and train their policies."
+        prog="stonefish-py",
+        description="Run Stonefish scenarios, analyse logs, identify boats and train their policies.",
     )
     parser.add_argument("--version", action="version", version=f"stonefish-py {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

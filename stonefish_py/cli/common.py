@@ -46,8 +46,8 @@ def refuse_or_say(notices: Sequence[str], strict: bool) -> None:
 
 @contextmanager
 def progress_bar(title: str, total: float, unit: str, start: float = 0) -> Iterator[Callable[..., object]]:
-    """Gives a function that takes how far the work has come, and a remark if there is one. Away from a terminal
-    it prints rarely.
+    """Gives a function that takes how far the work has come, and a remark if there is one. Away from a
+    terminal it prints rarely.
     """
     from tqdm import tqdm
 
@@ -156,7 +156,11 @@ def add_output_arguments(parser: argparse.ArgumentParser, required: bool = True)
 def add_settings_arguments(parser: argparse.ArgumentParser, example: str) -> None:
     parser.add_argument("--config", metavar="YAML", type=Path, help="a file of settings")
     parser.add_argument(
-        "--set", metavar="NAME=VALUE", type=assignment, action="append", default=[],
+        "--set",
+        metavar="NAME=VALUE",
+        type=assignment,
+        action="append",
+        default=[],
         help=f"one setting, such as {example}; it overrides the file",
     )
 
@@ -172,4 +176,6 @@ def apply_settings(settings: S, arguments: argparse.Namespace) -> S:
 
 
 def add_json_argument(parser: argparse.ArgumentParser, default: object = False) -> None:
-    parser.add_argument("--json", action="store_true", default=default, help="print the result as one JSON object")
+    parser.add_argument(
+        "--json", action="store_true", default=default, help="print the result as one JSON object"
+    )

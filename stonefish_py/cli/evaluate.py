@@ -36,15 +36,21 @@ _ROWS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "policy", metavar="POLICY", help="an ONNX file or folder from `train`, or station-keeping or path-following for a shipped one"
+        "policy",
+        metavar="POLICY",
+        help="an ONNX file or folder from `train`, or station-keeping or path-following for a shipped one",
     )
     parser.add_argument(
-        "--conditions", choices=CONDITIONS, default="training",
+        "--conditions",
+        choices=CONDITIONS,
+        default="training",
         help="river adds a current of up to 0.3 m/s and 20%% parameter error (default: training)",
     )
     parser.add_argument("--episodes", metavar="N", type=int, default=256, help="default: 256")
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="of the episodes (default: 0)")
-    parser.add_argument("--engine", choices=("embedded", "stonefish"), default="embedded", help="default: embedded")
+    parser.add_argument(
+        "--engine", choices=("embedded", "stonefish"), default="embedded", help="default: embedded"
+    )
     add_output_arguments(parser, required=False)
     parser.add_argument("--vessel", metavar="SCN", help="another boat than the one that it was trained on")
     parser.add_argument("--robot", metavar="NAME", help="the boat, if SCN holds several")
@@ -62,14 +68,19 @@ def _table(task: str, scores: dict[str, dict[str, Any]]) -> str:
     return format_table(
         ["With 95% intervals", *scores],
         [
-            [label.replace("Position", "Cross-track") if follows else label, *(cell(found, key) for found in scores.values())]
+            [
+                label.replace("Position", "Cross-track") if follows else label,
+                *(cell(found, key) for found in scores.values()),
+            ]
             for key, (label, _, _) in _ROWS.items()
             if follows or key != "mean_speed"
         ],
     )
 
 
-def _write_pictures(trials: dict[str, Trial], environments: BoatVectorEnv, title: str, arguments: argparse.Namespace) -> None:
+def _write_pictures(
+    trials: dict[str, Trial], environments: BoatVectorEnv, title: str, arguments: argparse.Namespace
+) -> None:
     from stonefish_py.envs.drawing import Chart
     from stonefish_py.training.pictures import animate, plot_tracks
 
@@ -87,12 +98,20 @@ def execute(arguments: argparse.Namespace) -> Result:
         "Policy": (settings, lambda _: policy),
         "Classical": (changed(settings, {"rate": classical.RATE}), classical.Classical),
     }
-    trials = {}
+    trials: dict[str, Trial] = {}
     for name, (own, controller_for) in runs.items():
         with contextlib.nullcontext(arguments.vessel) if arguments.vessel else policy.vessel() as vessel:
             environments = BoatVectorEnv(
-                policy.task, size, vessel=vessel, robot=arguments.robot, engine=arguments.engine, curriculum=False,
-                autoreset_mode="Disabled", thrust_limits=policy.thrust_limits, **load_options(arguments), **vars(own),
+                policy.task,
+                size,
+                vessel=vessel,
+                robot=arguments.robot,
+                engine=arguments.engine,
+                curriculum=False,
+                autoreset_mode="Disabled",
+                thrust_limits=policy.thrust_limits,
+                **load_options(arguments),
+                **vars(own),
             )
         with contextlib.closing(environments):
             if not trials:
@@ -103,15 +122,27 @@ def execute(arguments: argparse.Namespace) -> Result:
                 trials[name] = run_trial(environments, controller_for, episodes, seed, progress)
 
     scores = {name: score(trial) for name, trial in trials.items()}
-    title = f"{policy.task}: {episodes} episodes in {arguments.conditions} conditions, on the {arguments.engine} engine"
+    title = (
+        f"{policy.task}: {episodes} episodes in {arguments.conditions} conditions, on the "
+        f"{arguments.engine} engine"
+    )
     data = {
-        "policy": str(policy.path), "task": policy.task, "conditions": arguments.conditions, "engine": arguments.engine,
-        "episodes": episodes, "seed": seed, **scores["Policy"], "classical": scores["Classical"],
+        "policy": str(policy.path),
+        "task": policy.task,
+        "conditions": arguments.conditions,
+        "engine": arguments.engine,
+        "episodes": episodes,
+        "seed": seed,
+        **scores["Policy"],
+        "classical": scores["Classical"],
     }
     text = f"{title}\n{_table(policy.task, scores)}\n"
     if not arguments.out:
         return Result(data, text + "Add --out DIR for a track plot and an animation.")
-    write_json(arguments.out / _FILES["report"], {"format_version": FORMAT_VERSION, **data, "settings": flat(settings)})
+    write_json(
+        arguments.out / _FILES["report"],
+        {"format_version": FORMAT_VERSION, **data, "settings": flat(settings)},
+    )
     _write_pictures(trials, environments, title, arguments)
     files = {key: str(arguments.out / name) for key, name in _FILES.items()}
     return Result(data | files, text + f"Plot:      {files['plot']}\nAnimation: {files['animation']}")

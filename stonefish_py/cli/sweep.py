@@ -33,16 +33,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s --out DIR --grid NAME=A,B,... [options] -- COMMAND ..."
     add_output_arguments(parser)
     parser.add_argument(
-        "--grid", metavar="NAME=A,B,...", type=assignment, action="append", required=True,
-        help="an option of the command or one of its settings, with its values; 0..4 is a range, and ; parts values that hold commas",
+        "--grid",
+        metavar="NAME=A,B,...",
+        type=assignment,
+        action="append",
+        required=True,
+        help=(
+            "an option of the command or one of its settings, with its values; 0..4 is a range, and "
+            "; parts values that hold commas"
+        ),
     )
     parser.add_argument("--jobs", metavar="N", type=int, help="cells at a time (default: one for each core)")
     parser.add_argument("--ray", metavar="ADDRESS", help="a Ray cluster's HOST:PORT, or auto")
-    parser.add_argument("words", metavar="COMMAND", nargs="+", help="train, sysid or drift with its arguments, but no --out")
+    parser.add_argument(
+        "words", metavar="COMMAND", nargs="+", help="train, sysid or drift with its arguments, but no --out"
+    )
 
 
 def _values(name: str, text: str) -> list[str]:
-    values = []
+    values: list[str] = []
     for item in filter(None, map(str.strip, text.split(";" if ";" in text else ","))):
         ends = re.fullmatch(r"(\d{1,18})\.\.(\d{1,18})", item)
         values += map(str, range(int(ends[1]), int(ends[2]) + 1)[: sweep.MAX_CELLS + 1]) if ends else [item]
@@ -55,7 +64,10 @@ def _cells(words: list[str], pairs: list[tuple[str, str]]) -> list[sweep.Cell]:
     """Every cell's arguments are checked before any runs."""
     if words[0] not in _COMMANDS:
         raise InputError(f"a sweep cannot run the {unknown('command', words[0], _COMMANDS)}")
-    if any(word.partition("=")[0] in ("--out", "--force") for word in [*words, *(f"--{name}" for name, _ in pairs)]):
+    if any(
+        word.partition("=")[0] in ("--out", "--force")
+        for word in [*words, *(f"--{name}" for name, _ in pairs)]
+    ):
         raise InputError("give --out and --force to sweep itself, before the command.")
     if len(grid := {name.strip().lstrip("-"): _values(name, text) for name, text in pairs}) < len(pairs):
         raise InputError("--grid names something twice. List all its values at once.")
@@ -87,7 +99,10 @@ def _open(out: Path, words: list[str], force: bool) -> None:
         except ValueError:
             earlier = None
         if earlier != manifest:
-            raise InputError(f"{out}: it holds a sweep of another command or format. Choose another folder, or use --force.")
+            raise InputError(
+                f"{out}: it holds a sweep of another command or format. Choose another folder, or "
+                "use --force."
+            )
     write_json(out / _MANIFEST, manifest)
 
 
@@ -102,11 +117,17 @@ def _numbers(value: Any, name: str = "") -> Iterator[tuple[str, float]]:
 def _write_table(rows: list[dict[str, Any]], path: Path) -> None:
     def inert(cell: Any) -> Any:
         """A spreadsheet must not take text for a formula."""
-        risky = isinstance(cell, str) and re.match(r"[=+\-@\t\r]", cell) and not re.fullmatch(r"[+-][\d.eE+-]+", cell)
+        risky = (
+            isinstance(cell, str)
+            and re.match(r"[=+\-@\t\r]", cell)
+            and not re.fullmatch(r"[+-][\d.eE+-]+", cell)
+        )
         return f"'{cell}" if risky else cell
 
     names, text = list(dict.fromkeys(name for row in rows for name in row)), io.StringIO()
-    csv.writer(text).writerows([map(inert, names), *([inert(row.get(name, "")) for name in names] for row in rows)])
+    csv.writer(text).writerows(
+        [map(inert, names), *([inert(row.get(name, "")) for name in names] for row in rows)]
+    )
     write_atomically(path, text.getvalue().encode(errors="replace"))
 
 
@@ -118,7 +139,11 @@ def execute(arguments: argparse.Namespace) -> Result:
         shutil.rmtree(out / cell.name, ignore_errors=True)
     outcomes = {cell.name: outcome for cell in cells if (outcome := cell.finished(out))}
     pending, reused = [cell for cell in cells if cell.name not in outcomes], len(outcomes)
-    runner = sweep.run_on_ray(pending, out, arguments.ray) if arguments.ray and pending else sweep.run_locally(pending, out, jobs)
+    runner = (
+        sweep.run_on_ray(pending, out, arguments.ray)
+        if arguments.ray and pending
+        else sweep.run_locally(pending, out, jobs)
+    )
     with progress_bar("Sweep", len(cells), "cells", reused) as progress, contextlib.closing(runner):
         for cell, outcome in runner:
             cell.finish(out, outcome)
@@ -130,17 +155,25 @@ def execute(arguments: argparse.Namespace) -> Result:
     rows = []
     for cell in cells:
         outcome = outcomes[cell.name]
-        numbers = {name: value for name, value in _numbers(outcome.get("result", {})) if name not in cell.values}
+        numbers = {
+            name: value for name, value in _numbers(outcome.get("result", {})) if name not in cell.values
+        }
         rows.append({**cell.values, "folder": cell.name, "error": outcome.get("error", ""), **numbers})
     _write_table(rows, out / _TABLE)
     if failed := [outcome for outcome in outcomes.values() if "error" in outcome]:
         raise (InputError if all(outcome["status"] == 2 for outcome in failed) else SimulationError)(
-            f"{len(failed)} of {len(cells)} cells failed, the first with: {failed[0]['error']} The rest are in "
+            f"{len(failed)} of {len(cells)} cells failed, the first with: {failed[0]['error']} The "
+            "rest are in "
             f"{out / _TABLE}, and the same command tries the failed ones again."
         )
     names = list(dict.fromkeys(name for row in rows for name in row))
-    shown = [*cells[0].values, *([n for n in names if n in _SHOWN] or [n for n in names if any(word in n for word in _SHOWN)][:4])]
+    shown = [
+        *cells[0].values,
+        *([n for n in names if n in _SHOWN] or [n for n in names if any(word in n for word in _SHOWN)][:4]),
+    ]
     table = format_table(shown, [[row.get(name, "") for name in shown] for row in rows])
-    listed = [{"values": cell.values, "folder": str(out / cell.name), **outcomes[cell.name]} for cell in cells]
+    listed = [
+        {"values": cell.values, "folder": str(out / cell.name), **outcomes[cell.name]} for cell in cells
+    ]
     text = f"{table}\n\n{len(pending)} cell(s) ran, and {reused} had finished before.\nWrote {out / _TABLE}"
     return Result({"table": str(out / _TABLE), "ran": len(pending), "reused": reused, "cells": listed}, text)

@@ -34,10 +34,20 @@ _SPREAD = "spread.yaml"
 
 
 def _add_replay_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("logs", metavar="LOG", type=Path, nargs="+", help="tables, bags, ArduPilot .BIN or .tlog files, or run folders")
-    parser.add_argument("--window", metavar="S", type=positive, default=5.0, help="of each scored replay (default: 5)")
+    parser.add_argument(
+        "logs",
+        metavar="LOG",
+        type=Path,
+        nargs="+",
+        help="tables, bags, ArduPilot .BIN or .tlog files, or run folders",
+    )
+    parser.add_argument(
+        "--window", metavar="S", type=positive, default=5.0, help="of each scored replay (default: 5)"
+    )
     parser.add_argument("--robot", metavar="NAME", help="the boat, if SCN holds several")
-    parser.add_argument("--thrust-table", metavar="CSV", type=Path, help="pulse width against thrust (default: the M200's)")
+    parser.add_argument(
+        "--thrust-table", metavar="CSV", type=Path, help="pulse width against thrust (default: the M200's)"
+    )
     parser.add_argument("--threads", metavar="N", type=int, help="default: one for each core")
     add_log_arguments(parser)
 
@@ -55,14 +65,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_replay_arguments(fit)
     add_output_arguments(fit)
     fit.add_argument("--vessel", metavar="SCN", help="the boat to start from (default: blueboat)")
-    fit.add_argument("--validate", metavar="LOG", type=Path, nargs="+", default=[], help="logs to score on and not fit (default: one of LOG that the others cover)")
     fit.add_argument(
-        "--method", choices=("joint", "analytical", "sequential", "zigzag"), default="joint",
-        help="joint goes on from the paper's analytical and sequential stages; zigzag is its ablation (default: joint)",
+        "--validate",
+        metavar="LOG",
+        type=Path,
+        nargs="+",
+        default=[],
+        help="logs to score on and not fit (default: one of LOG that the others cover)",
     )
-    fit.add_argument("--thrust-law", choices=("auto", "paper", "full"), default="auto", help="of the joint fit (default: the terms that the logs need)")
+    fit.add_argument(
+        "--method",
+        choices=("joint", "analytical", "sequential", "zigzag"),
+        default="joint",
+        help=(
+            "joint goes on from the paper's analytical and sequential stages; zigzag is its ablation "
+            "(default: joint)"
+        ),
+    )
+    fit.add_argument(
+        "--thrust-law",
+        choices=("auto", "paper", "full"),
+        default="auto",
+        help="of the joint fit (default: the terms that the logs need)",
+    )
     fit.add_argument("--seed", metavar="N", type=int, default=0, help="of CMA-ES (default: 0)")
-    fit.add_argument("--hull", metavar="MESH", type=Path, help="an OBJ or STL to start from, in place of --vessel")
+    fit.add_argument(
+        "--hull", metavar="MESH", type=Path, help="an OBJ or STL to start from, in place of --vessel"
+    )
     sysid_hull.add_hull_arguments(fit, required=False)
     add_loading_arguments(fit)
 
@@ -105,7 +134,8 @@ def _validate(arguments: argparse.Namespace) -> Result:
     low, high = _command_range(runs)
     if low < 1.05 * boat.limits[0] or high > 1.05 * boat.limits[1]:
         notices.append(
-            f"{arguments.scenario}: its thrusters stop at {boat.limits[0]:g} and {boat.limits[1]:g} N, while the logs "
+            f"{arguments.scenario}: its thrusters stop at {boat.limits[0]:g} and {boat.limits[1]:g} N, "
+            "while the logs "
             f"command {low:g} to {high:g} N."
         )
     windows = scored_windows(runs, arguments.window)
@@ -115,14 +145,23 @@ def _validate(arguments: argparse.Namespace) -> Result:
     if not arguments.out:
         return Result(data, f"{text}\n\nAdd --out DIR for the figure.")
     claim_folder(arguments.out, arguments.force)
-    plot_replay(found, f"{boat.name} replaying windows of {arguments.window:g} s", plot := arguments.out / _FILES["plot"])
+    plot_replay(
+        found,
+        f"{boat.name} replaying windows of {arguments.window:g} s",
+        plot := arguments.out / _FILES["plot"],
+    )
     return Result(data | {"plot": str(plot)}, f"{text}\n\nWrote {plot}")
 
 
-def _write(result: "Grounding", scenario: dict[str, bytes], name: str, notices: list[str], out: Path) -> Result:
+def _write(
+    result: "Grounding", scenario: dict[str, bytes], name: str, notices: list[str], out: Path
+) -> Result:
     from stonefish_py.sysid import report
 
-    title, files = f"{name}, grounded by the {result.method} fit", {key: out / file for key, file in _FILES.items()}
+    title, files = (
+        f"{name}, grounded by the {result.method} fit",
+        {key: out / file for key, file in _FILES.items()},
+    )
     write_files(scenario, out)
     report.plot_replay(result.scores[result.method], title, files["plot"])
     write_atomically(files["report"], report.page(result, title, _FILES["plot"], notices))
@@ -151,19 +190,40 @@ def _fit(arguments: argparse.Namespace, scratch: Path) -> Result:
     notices, seed = list[str](), whole(arguments.seed, "--seed", 0, 2**32 - 1)
     everything = _read_runs([*arguments.logs, *arguments.validate], arguments, notices)
     runs, held_out = everything[: len(arguments.logs)], everything[len(arguments.logs) :]
-    vessel = write_files(sysid_hull.derive(arguments.hull, arguments, notices)[1], scratch) if arguments.hull else arguments.vessel
+    vessel = (
+        write_files(sysid_hull.derive(arguments.hull, arguments, notices)[1], scratch)
+        if arguments.hull
+        else arguments.vessel
+    )
     if vessel and Path(vessel).resolve().parent == arguments.out.resolve():
-        raise InputError(f"{vessel}: the fit would overwrite the boat that it starts from. Choose another folder.")
-    boat = Boat(vessel or "blueboat", arguments.robot, load_options(arguments), arguments.threads, _command_range(runs))
+        raise InputError(
+            f"{vessel}: the fit would overwrite the boat that it starts from. Choose another folder."
+        )
+    boat = Boat(
+        vessel or "blueboat",
+        arguments.robot,
+        load_options(arguments),
+        arguments.threads,
+        _command_range(runs),
+    )
     refuse_or_say(notices := [*boat.notices, *notices], arguments.strict)
     claim_folder(arguments.out, arguments.force)
     with progress_bar("Fitting", 100, "%") as progress:
         result = ground(
-            boat, runs, held_out, arguments.method, arguments.thrust_law, arguments.window, seed,
+            boat,
+            runs,
+            held_out,
+            arguments.method,
+            arguments.thrust_law,
+            arguments.window,
+            seed,
             lambda done, stage: progress(100 * done, stage),
         )
     refuse_or_say(result.notices, arguments.strict)
-    rounded = {name: float(f"{value:.5g}") if value != boat.prior.get(name) else value for name, value in result.values.items()}
+    rounded = {
+        name: float(f"{value:.5g}") if value != boat.prior.get(name) else value
+        for name, value in result.values.items()
+    }
     return _write(result, boat.scenario_files(rounded), boat.name, notices + result.notices, arguments.out)
 
 

@@ -4,7 +4,14 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from stonefish_py.cli.common import Result, add_output_arguments, add_settings_arguments, apply_settings, positive, say_notices
+from stonefish_py.cli.common import (
+    Result,
+    add_output_arguments,
+    add_settings_arguments,
+    apply_settings,
+    positive,
+    say_notices,
+)
 from stonefish_py.errors import require_extra
 from stonefish_py.files import claim_folder
 from stonefish_py.scenario.export import write_files
@@ -24,9 +31,15 @@ _UNITS = {
 
 def add_hull_arguments(parser: argparse.ArgumentParser, required: bool) -> None:
     group = parser.add_argument_group("the hull")
-    group.add_argument("--mass", metavar="KG", type=positive, required=required, help="of the whole boat, as it sails")
-    group.add_argument("--scale", metavar="M", type=positive, default=1.0, help="metres in a unit of the mesh (default: 1)")
-    group.add_argument("--forward", choices=_AXES, default="x", help="the mesh's axis towards the bow (default: x)")
+    group.add_argument(
+        "--mass", metavar="KG", type=positive, required=required, help="of the whole boat, as it sails"
+    )
+    group.add_argument(
+        "--scale", metavar="M", type=positive, default=1.0, help="metres in a unit of the mesh (default: 1)"
+    )
+    group.add_argument(
+        "--forward", choices=_AXES, default="x", help="the mesh's axis towards the bow (default: x)"
+    )
     group.add_argument("--up", choices=_AXES, default="minus-z", help="default: minus-z, as in Stonefish")
     add_settings_arguments(parser, "thruster_spacing=0.59 or inertia=2.4,3.9,6.3")
 
@@ -37,7 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_hull_arguments(parser, required=True)
 
 
-def derive(mesh: Path, arguments: argparse.Namespace, notices: list[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
+def derive(
+    mesh: Path, arguments: argparse.Namespace, notices: list[str]
+) -> tuple[dict[str, Any], dict[str, bytes]]:
     """The hull's figures, and its scenario's files."""
     require_extra("sysid", "working out a hull", "capytaine", "trimesh")
     import numpy as np
@@ -46,17 +61,29 @@ def derive(mesh: Path, arguments: argparse.Namespace, notices: list[str]) -> tup
     from stonefish_py.sysid.hull_scenario import read_hull_mesh, scenario_files
 
     given = apply_settings(HullSettings(), arguments)
-    hull = float_hull(read_hull_mesh(mesh, arguments.scale, arguments.forward, arguments.up), arguments.mass, given, str(mesh))
+    hull = float_hull(
+        read_hull_mesh(mesh, arguments.scale, arguments.forward, arguments.up),
+        arguments.mass,
+        given,
+        str(mesh),
+    )
     length, beam, height = np.ptp(hull.triangles, axis=(0, 1))
     if length < 0.999 * beam or height > max(length, beam) * 1.001:
-        notices.append(f"{mesh}: the hull is {length:.3g} m long, {beam:.3g} m wide and {height:.3g} m high. Check --forward and --up.")
+        notices.append(
+            f"{mesh}: the hull is {length:.3g} m long, {beam:.3g} m wide and {height:.3g} m high. Check "
+            "--forward and --up."
+        )
     if abs(hull.displacement * given.density / hull.mass - 1) > 0.02:
         notices.append(
-            f"{mesh}: at the given waterline it displaces {hull.displacement * given.density:.4g} kg. Added mass is "
+            f"{mesh}: at the given waterline it displaces {hull.displacement * given.density:.4g} kg. "
+            "Added mass is "
             f"for that, but the simulated boat floats where it displaces {hull.mass:g} kg."
         )
     if not given.thruster_spacing:
-        notices.append(f"{mesh}: the motors are assumed 0.65 of the beam apart. Measure that, and give it with --set thruster_spacing=METRES.")
+        notices.append(
+            f"{mesh}: the motors are assumed 0.65 of the beam apart. Measure that, and give it with --set "
+            "thruster_spacing=METRES."
+        )
     return {name: np.array(getattr(hull, name)).tolist() for name in _UNITS}, scenario_files(hull, given)
 
 
@@ -67,7 +94,8 @@ def execute(arguments: argparse.Namespace) -> Result:
     figures, files = derive(arguments.mesh, arguments, notices)
     say_notices(notices)
     text = "\n".join(
-        f"{name:14}{' '.join(f'{value:.4g}' for value in np.atleast_1d(figures[name]).round(9) + 0.0)} {unit}" for name, unit in _UNITS.items()
+        f"{name:14}{' '.join(f'{value:.4g}' for value in np.atleast_1d(figures[name]).round(9) + 0.0)} {unit}"
+        for name, unit in _UNITS.items()
     )
     if not arguments.out:
         return Result({**figures, "notices": notices}, f"{text}\n\nAdd --out DIR for the scenario.")

@@ -26,17 +26,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK", choices=TASK_IDS, help=" or ".join(TASK_IDS))
     add_output_arguments(parser)
     parser.add_argument(
-        "--recipe", choices=RECIPES, default="quick", help="quick takes minutes, and paper about an hour (default: quick)"
+        "--recipe",
+        choices=RECIPES,
+        default="quick",
+        help="quick takes minutes, and paper about an hour (default: quick)",
     )
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="default: 0")
     parser.add_argument(
         "--resume", action="store_true", help="accept a finished run in DIR; an unfinished one always goes on"
     )
-    parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto", help="default: CUDA if it is there")
+    parser.add_argument(
+        "--device", choices=("auto", "cpu", "cuda"), default="auto", help="default: CUDA if it is there"
+    )
     parser.add_argument(
         "--threads", metavar="N", type=int, default=1, help="of the physics and of PyTorch (default: 1)"
     )
-    parser.add_argument("--vessel", metavar="SCN", default="blueboat", help="the boat's scenario (default: blueboat)")
+    parser.add_argument(
+        "--vessel", metavar="SCN", default="blueboat", help="the boat's scenario (default: blueboat)"
+    )
     parser.add_argument("--robot", metavar="NAME", help="the boat, if SCN holds several")
     add_settings_arguments(parser, "reward.heading=2 or ppo.iterations=500")
     add_loading_arguments(parser)
@@ -44,10 +51,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _command(arguments: argparse.Namespace) -> str:
     """What made the policy, with files named but not placed."""
-    words = ["stonefish-py", "train", arguments.task, "--recipe", arguments.recipe, "--seed", str(arguments.seed)]
+    words = [
+        "stonefish-py",
+        "train",
+        arguments.task,
+        "--recipe",
+        arguments.recipe,
+        "--seed",
+        str(arguments.seed),
+    ]
     words += ["--vessel", Path(arguments.vessel).name] if arguments.vessel != "blueboat" else []
     words += ["--config", arguments.config.name] if arguments.config else []
-    return shlex.join(words + [word for name, value in arguments.set for word in ("--set", f"{name}={value}")])
+    return shlex.join(
+        words + [word for name, value in arguments.set for word in ("--set", f"{name}={value}")]
+    )
 
 
 def recipe_of(arguments: argparse.Namespace) -> Recipe:
@@ -76,7 +93,9 @@ def execute(arguments: argparse.Namespace) -> Result:
     from stonefish_py.training.train import LOGS, Training, choose_device
 
     torch.set_num_threads(threads)
-    training = Training(environments, recipe, seed, choose_device(arguments.device), arguments.out, _command(arguments))
+    training = Training(
+        environments, recipe, seed, choose_device(arguments.device), arguments.out, _command(arguments)
+    )
     training.open(arguments.force, arguments.resume)
     if resumed := training.manifest["iteration"]:
         say(f"Resuming after iteration {resumed} of {recipe.ppo.iterations}.")

@@ -13,5 +13,8 @@ def register() -> None:
     for name, stem, keywords in [*entries, ("stonefish_py/Scenario-v0", "scenario:Scenario", {})]:
         if name not in gymnasium.registry:
             gymnasium.register(
-                name, f"{__name__}.{stem}Env", vector_entry_point=f"{__name__}.{stem}VectorEnv", kwargs=keywords
+                name,
+                f"{__name__}.{stem}Env",
+                vector_entry_point=f"{__name__}.{stem}VectorEnv",
+                kwargs=keywords,
             )

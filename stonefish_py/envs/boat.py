@@ -37,7 +37,7 @@ class BoatVectorEnv(Environments):
         threads: Of the embedded engine; by default, one for each core.
         curriculum: False turns all disturbances on from the first step.
         max_episode_steps: In place of the setting `duration`.
-        thrust_limits: The action map's least and greatest command and its deadband, for all thrusters or for each.
+        thrust_limits: The action map's least and greatest command and deadband, for all or for each.
         settings: Any of `TaskSettings`, a group as a mapping: `rate=10, reward={"heading": 2}`.
     """
 
@@ -75,7 +75,9 @@ class BoatVectorEnv(Environments):
             if max_episode_steps is None
             else whole(max_episode_steps, "max_episode_steps", 1)
         )
-        self._vessel = boat = launch(load(vessel, data_dir, packages, params), robot, self.settings, thrust_limits)
+        self._vessel = boat = launch(
+            load(vessel, data_dir, packages, params), robot, self.settings, thrust_limits
+        )
         hold = round(boat.scenario.rate / self.settings.rate)
         self._tasks = _core.Tasks(
             build_model(boat.scenario),
@@ -92,7 +94,9 @@ class BoatVectorEnv(Environments):
         self.notices: tuple[str, ...] = tuple(boat.scenario.notices)
         self.observation_names = observation_names(task, boat.thrusters)
         self.state_names = self.observation_names + PRIVILEGED
-        self._scores = [(name, i) for i, name in enumerate(SCORES) if task == "path-following" or "progress" not in name]
+        self._scores = [
+            (name, i) for i, name in enumerate(SCORES) if task == "path-following" or "progress" not in name
+        ]
         reach = _ACTION_RANGE * self.settings.action_scale
         actions = gymnasium.spaces.Box(-reach, reach, (len(boat.thrusters),), np.float32)
         self._set_spaces(len(self.observation_names), len(self.state_names), actions)
@@ -132,7 +136,9 @@ class BoatVectorEnv(Environments):
         from stonefish_py.envs.drawing import Chart
 
         chart = Chart(self._vessel.vehicle, self.settings.lost_distance)
-        return tuple(np.array(chart.draw(self.conditions(i), pose[None])) for i, pose in enumerate(self.poses()))
+        return tuple(
+            np.array(chart.draw(self.conditions(i), pose[None])) for i, pose in enumerate(self.poses())
+        )
 
     def close_extras(self, **_: Any) -> None:
         if self._stonefish:

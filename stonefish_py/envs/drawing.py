@@ -46,7 +46,10 @@ class Chart:
             pen.ellipse([x - radius, y - radius, x + radius, y + radius], **style)
 
         def arrow(start: Floats, along: Floats, colour: str) -> None:
-            tip, side = start + along, 0.03 * self._half * along[::-1] * [1, -1] / (np.linalg.norm(along) or 1)
+            tip, side = (
+                start + along,
+                0.03 * self._half * along[::-1] * [1, -1] / (np.linalg.norm(along) or 1),
+            )
             back = tip - 2 * side[::-1] * [-1, 1]
             pen.line(at(start, back), colour, 2 * _FINE)
             pen.polygon(at(tip, back + side, back - side), colour)

@@ -107,7 +107,11 @@ class ScenarioVectorEnv(Environments):
             if function is not None and not callable(function):
                 raise InputError(f"{name} must be a function, not {function!r:.60}.")
         self._reward, self._terminate, self._start, self._robot = reward, terminate, start, robot
-        rate, duration, self.engine = _positive(rate, "rate"), _positive(duration, "duration"), choose_engine(engine)
+        rate, duration, self.engine = (
+            _positive(rate, "rate"),
+            _positive(duration, "duration"),
+            choose_engine(engine),
+        )
         options: LoadOptions = {"data_dir": data_dir, "packages": packages, "params": params}
         self._worlds = worlds = (
             StonefishBatch(scenario, self.num_envs, options)
@@ -118,7 +122,9 @@ class ScenarioVectorEnv(Environments):
             self._hold = max(round(1 / (rate * worlds.dt)), 1)
             self.dt: float = self._hold * worlds.dt
             self.max_episode_steps: int = whole(
-                math.ceil(duration / self.dt - 1e-9) if max_episode_steps is None else max_episode_steps, "max_episode_steps", 1
+                math.ceil(duration / self.dt - 1e-9) if max_episode_steps is None else max_episode_steps,
+                "max_episode_steps",
+                1,
             )
             self._choose_sensors(_listed(sensors, worlds.sensors))
             self._choose_actuators(_listed(actuators, worlds.actuators), action_limits or {})
@@ -137,9 +143,13 @@ class ScenarioVectorEnv(Environments):
             entire = not dot or worlds._sensors.find(name) is not None
             index = worlds._sensors.index(name if entire else sensor)
             columns = worlds._columns[index]
-            self._picks.append((index, list(range(1, len(columns))) if entire else [Names("column", columns).index(column)]))
+            self._picks.append(
+                (index, list(range(1, len(columns))) if entire else [Names("column", columns).index(column)])
+            )
         self.observation_names = tuple(
-            f"{worlds.sensors[index]}.{worlds._columns[index][k]}" for index, columns in self._picks for k in columns
+            f"{worlds.sensors[index]}.{worlds._columns[index][k]}"
+            for index, columns in self._picks
+            for k in columns
         )
         if not self.observation_names:
             raise InputError(f"{worlds._scenario.path}: an environment needs at least one sensor.")
@@ -149,14 +159,18 @@ class ScenarioVectorEnv(Environments):
         self._driven = [worlds._actuators.index(name) for name in names]
         self.action_names = tuple(worlds.actuators[index] for index in self._driven)
         if not self._driven or len(set(self._driven)) < len(self._driven):
-            raise InputError(f"{worlds._scenario.path}: an environment needs at least one actuator, and each only once.")
+            raise InputError(
+                f"{worlds._scenario.path}: an environment needs at least one actuator, and each only once."
+            )
         limits = {
             f"{vehicle.name}/{node.name}": np.array(_command_limits(node, vehicle.node))
             for vehicle in worlds._scenario.vehicles
             for node in vehicle.node.all("actuator")
         }
         for name, pair in given.items():
-            ends = limits[worlds.actuators[worlds._actuators.index(name)]] = finite(pair, f"the limits of {name}", (2,))
+            ends = limits[worlds.actuators[worlds._actuators.index(name)]] = finite(
+                pair, f"the limits of {name}", (2,)
+            )
             if ends[0] >= ends[1]:
                 raise InputError(f"the limits of {name} must be the least command, then a greater one.")
         low, high = np.array([limits[name] for name in self.action_names], np.float32).T
@@ -164,7 +178,9 @@ class ScenarioVectorEnv(Environments):
 
     def _observe(self) -> tuple[Singles, Floats]:
         worlds = self._worlds
-        readings = np.hstack([worlds.sensor(worlds.sensors[index])[:, columns] for index, columns in self._picks])
+        readings = np.hstack(
+            [worlds.sensor(worlds.sensors[index])[:, columns] for index, columns in self._picks]
+        )
         states = np.hstack([worlds.state(robot).values for robot in worlds.robots])
         return np.clip(np.nan_to_num(readings), -1e30, 1e30).astype(np.float32), states
 
@@ -180,7 +196,9 @@ class ScenarioVectorEnv(Environments):
         self._steps[worlds] = 0
         observations[worlds], states[worlds] = (values[worlds] for values in self._observe())
 
-    def _ask(self, function: Callable[[Step], ArrayLike] | None, step: Step, diverged: NDArray[np.bool_]) -> Floats:
+    def _ask(
+        self, function: Callable[[Step], ArrayLike] | None, step: Step, diverged: NDArray[np.bool_]
+    ) -> Floats:
         answer: Any = function(step) if function else 0.0
         if np.shape(answer) == (self.num_envs,):
             answer = np.where(diverged, 0, answer)
@@ -193,13 +211,15 @@ class ScenarioVectorEnv(Environments):
         self._worlds.step(commands, self._hold)
         self._steps += 1
         observations, states = self._observe()
-        diverged = np.isnan(states).any(axis=1)
+        diverged = np.asarray(np.isnan(states).any(axis=1))
         step = Step(self._worlds, observations.copy(), actions)
         rewards = self._ask(self._reward, step, diverged)
         terminated = diverged | (self._ask(self._terminate, step, diverged) != 0)
         truncated = (self._steps >= self.max_episode_steps) & ~terminated
         known = np.nan_to_num(states).astype(np.float32)
-        return Transition(observations, known, rewards, terminated, truncated, {"diverged": diverged.astype(float)})
+        return Transition(
+            observations, known, rewards, terminated, truncated, {"diverged": diverged.astype(float)}
+        )
 
     def render(self) -> None:
         return None

@@ -40,14 +40,21 @@ class StonefishBoats:
             with self._workers.sessions[world].editing() as root:
                 self._apply(root, drawn)
         self._workers.call(
-            {w: [("reset", drawn["seed"], 0), ("set_state", 0, drawn["start"])] for w, drawn in conditions.items()}
+            {
+                w: [("reset", drawn["seed"], 0), ("set_state", 0, drawn["start"])]
+                for w, drawn in conditions.items()
+            }
         )
 
     def step(self, commands: Floats) -> tuple[Floats, Floats]:
         """Returns the states and the winds."""
         answers = self._workers.call(
             {
-                world: [("step", [(i, 0, value) for i, value in enumerate(row)], self._hold), ("state", 0), ("wind",)]
+                world: [
+                    ("step", [(i, 0, value) for i, value in enumerate(row)], self._hold),
+                    ("state", 0),
+                    ("wind",),
+                ]
                 for world, row in enumerate(commands.tolist())
             }
         )

@@ -141,11 +141,16 @@ class Environment(gymnasium.Env[Singles, Any]):
     def __init__(self, vector: Environments) -> None:
         self.vector = vector
         """The same world, as a vector environment of one."""
-        self.observation_space, self.action_space = vector.single_observation_space, vector.single_action_space
+        self.observation_space, self.action_space = (
+            vector.single_observation_space,
+            vector.single_action_space,
+        )
         self.state_space, self.render_mode = vector.state_space, vector.render_mode
         self.metadata = {key: value for key, value in vector.metadata.items() if key != "autoreset_mode"}
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Singles, Info]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Singles, Info]:
         super().reset(seed=seed if seed is None else checked_seed(seed))
         return self.vector.reset(seed=seed)[0][0], {}
 

@@ -34,7 +34,9 @@ class Vessel:
 def _limits(thruster: Node) -> list[float]:
     specs = thruster.optional("specs")
     if not {"min_thrust", "max_thrust"} <= specs.attrs.keys():
-        raise thruster.error("needs min_thrust and max_thrust in its <specs>, which set the range of its action.")
+        raise thruster.error(
+            "needs min_thrust and max_thrust in its <specs>, which set the range of its action."
+        )
     return [specs.number("min_thrust"), specs.number("max_thrust"), specs.number("deadband", 0)]
 
 
@@ -53,9 +55,17 @@ def launch(scenario: Scenario, robot: str | None, settings: TaskSettings, limits
     environment.optional("ocean").add("spectrum", **_attributes(settings.waves))
     environment.ensure("atmosphere").add("gusts", **_attributes(settings.gusts))
     thrusters = boat.node.all("actuator")
-    if np.ndim(limits) == 2 and len(limits) != len(thrusters):  # type: ignore[arg-type]
-        raise InputError(f"{scenario.path}: the boat has {len(thrusters)} thrusters, but the action map is for {len(limits)}.")  # type: ignore[arg-type]
-    ranges = finite([_limits(node) for node in thrusters] if limits is None else limits, "thrust_limits", (len(thrusters), 3))
+    if len(shape := np.shape([] if limits is None else limits)) == 2 and shape[0] != len(thrusters):
+        raise InputError(
+            f"{scenario.path}: the boat has {len(thrusters)} thrusters, but the action map is for {shape[0]}."
+        )
+    ranges = finite(
+        [_limits(node) for node in thrusters] if limits is None else limits,
+        "thrust_limits",
+        (len(thrusters), 3),
+    )
     if (ranges * [-1, 1, 1] < 0).any():
-        raise InputError("thrust_limits must be a command of zero or less, one of zero or more, and a deadband.")
+        raise InputError(
+            "thrust_limits must be a command of zero or less, one of zero or more, and a deadband."
+        )
     return Vessel(scenario, tuple(node.name for node in thrusters), ranges)

@@ -43,7 +43,9 @@ def _messages(path: Path) -> Iterator[Any]:
     if path.suffix.lower() == ".bin":
         reader = DFReader.DFReader_binary(str(path), zero_time_base=True)
     else:
-        reader = mavutil.mavlogfile(str(path))  # never mavlink_connection, which takes some names for addresses
+        reader = mavutil.mavlogfile(
+            str(path)
+        )  # never mavlink_connection, which takes some names for addresses
     with contextlib.closing(reader):
         while message := reader.recv_match(type=[*_MESSAGES, "PARM", "PARAM_VALUE"]):
             yield message
@@ -64,7 +66,9 @@ def _gather(path: Path, notices: list[str]) -> tuple[Series, dict[str, float]]:
     for message in _messages(path):
         kind = message.get_type()
         if kind in ("PARM", "PARAM_VALUE"):
-            name, value = (message.Name, message.Value) if kind == "PARM" else (message.param_id, message.param_value)
+            name, value = (
+                (message.Name, message.Value) if kind == "PARM" else (message.param_id, message.param_value)
+            )
             parameters[name] = value
             continue
         if hasattr(type(message), "get_srcSystem"):
@@ -74,7 +78,9 @@ def _gather(path: Path, notices: list[str]) -> tuple[Series, dict[str, float]]:
         if getattr(message, "C", 0) or getattr(message, "port", 0):  # a second filter, or bank of servos
             continue
         if (time := _seconds(message, latest)) < latest - _RESTART_SECONDS:
-            notices.append(f"{path}: the autopilot restarted after {latest:.0f} s. What follows comes after a gap.")
+            notices.append(
+                f"{path}: the autopilot restarted after {latest:.0f} s. What follows comes after a gap."
+            )
             offset += latest + _RESTART_SECONDS
         latest = time
         for title, field in _MESSAGES[kind].items():
@@ -88,7 +94,10 @@ def _motors(columns: dict[str, Floats], parameters: dict[str, float]) -> dict[st
     found = {}
     for side, function in _FUNCTIONS.items():
         for n in _SERVOS:
-            if parameters.get(f"SERVO{n}_FUNCTION") == function and (pulse := columns.get(f"servo{n} [us]")) is not None:
+            if (
+                parameters.get(f"SERVO{n}_FUNCTION") == function
+                and (pulse := columns.get(f"servo{n} [us]")) is not None
+            ):
                 sign = -1 if parameters.get(f"SERVO{n}_REVERSED") else 1
                 trim = parameters.get(f"SERVO{n}_TRIM", _NEUTRAL)
                 found[f"{side} [us]"] = np.where(pulse == 0, _NEUTRAL, _NEUTRAL + sign * (pulse - trim))
@@ -103,7 +112,9 @@ def read_ardupilot(path: Path) -> Table:
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             series, parameters = _gather(path, notices)
     except Exception as error:  # a damaged log fails wherever the decoder meets the damage
-        raise InputError(f"{path}: cannot be read as an ArduPilot log: {error or type(error).__name__}.") from None
+        raise InputError(
+            f"{path}: cannot be read as an ArduPilot log: {error or type(error).__name__}."
+        ) from None
     if not (yaw := series.get("yaw [deg]") or series.get("yaw [rad]")):
         raise InputError(f"{path}: no attitude was found. Is it an ArduPilot log?")
     time, columns = np.unique(np.array(yaw)[:, 0]), {}
@@ -117,4 +128,6 @@ def read_ardupilot(path: Path) -> Table:
         columns[title] = resample(stamps, values, time, held)
     columns = {"time [s]": time, **columns, **_motors(columns, parameters)}
     rows = array("I", range(1, len(time) + 1))
-    return Table(f"{path} sample", [Column(title, values) for title, values in columns.items()], rows, notices=notices)
+    return Table(
+        f"{path} sample", [Column(title, values) for title, values in columns.items()], rows, notices=notices
+    )

@@ -134,8 +134,8 @@ def list_signals(path: Path) -> list[str]:
 
 
 def read_signal(path: Path, signal: str, clock: str) -> tuple[Floats, Floats]:
-    """The times and values of one of `list_signals`. Commands often have no stamps, so their times of recording
-    are put on the clock of the stamps in the topic `clock`.
+    """The times and values of one of `list_signals`. Commands often have no stamps, so their times of
+    recording are put on the clock of the stamps in the topic `clock`.
     """
     topic, _, field = signal.rpartition("/")
     with _opened(path) as reader:

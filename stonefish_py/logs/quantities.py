@@ -32,7 +32,10 @@ def _axes(group: str, si: str, name: str, standard: str, others: str = "") -> di
 
 
 SIDES = {"port": ("port", "left"), "starboard": ("starboard", "stbd", "right")}
-_THRUST_AFFIXES = [("", ""), *(pair for kind in ("force", "thrust", "pwm") for pair in ((kind, ""), ("", kind)))]
+_THRUST_AFFIXES = [
+    ("", ""),
+    *(pair for kind in ("force", "thrust", "pwm") for pair in ((kind, ""), ("", kind))),
+]
 QUANTITIES = {
     "time": Quantity(
         "s",
@@ -83,7 +86,9 @@ QUANTITIES = {
     "v": Quantity("m/s", "motion", ("v",), ("sway",)),
     "r": Quantity("rad/s", "motion", ("r", "twist.twist.angular.z", "twist.angular.z"), ("yaw_rate",)),
     **{
-        side: Quantity("N", "thrust", (side,), tuple(f"{a}{word}{b}" for word in words for a, b in _THRUST_AFFIXES))
+        side: Quantity(
+            "N", "thrust", (side,), tuple(f"{a}{word}{b}" for word in words for a, b in _THRUST_AFFIXES)
+        )
         for side, words in SIDES.items()
     },
     "altitude": Quantity("m", "altitude", ("altitude",)),

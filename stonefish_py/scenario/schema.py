@@ -87,7 +87,9 @@ _FIELD = _LENIENT + spec(
 _OCEAN = {
     "water": spec("density:positive jerlov temperature"),
     "waves": spec("height"),
-    "spectrum": spec("type:text wind_speed! fetch! depth gamma direction spreading orbital_velocity:flag scale"),
+    "spectrum": spec(
+        "type:text wind_speed! fetch! depth gamma direction spreading orbital_velocity:flag scale"
+    ),
     "particles": spec("enabled:flag"),
     "current*": _FIELD,
 }
@@ -248,7 +250,10 @@ _LINK_ACTUATORS = {
     "vbs": {"volume!": spec("initial!", {"mesh!*": spec("filename!:text")})},
     "suction_cup": {},
     "linear_thruster": {
-        "specs": spec("min_thrust max_thrust deadband lag delay gain thrust_coeff " "advance_loss reverse_efficiency inflow_loss braking_loss")
+        "specs": spec(
+            "min_thrust max_thrust deadband lag delay gain thrust_coeff "
+            "advance_loss reverse_efficiency inflow_loss braking_loss"
+        )
     },
 }
 _SERVO = {
@@ -327,7 +332,10 @@ _BODY = _LINK + spec(
     "",
     {
         "maneuvering": spec(
-            "", dict.fromkeys(("added_mass", "linear_damping", "quadratic_damping", "speed_damping"), _COEFFICIENTS)
+            "",
+            dict.fromkeys(
+                ("added_mass", "linear_damping", "quadratic_damping", "speed_damping"), _COEFFICIENTS
+            ),
         ),
         "windage": spec("frontal_area! lateral_area! length! cx! cy! cn! air_density"),
     },

@@ -21,11 +21,14 @@ def find_boat(scenario: Scenario, robot: str | None = None) -> Vehicle:
     boats = [vehicle for vehicle in robots if vehicle.links[0].node.find("maneuvering")]
     if not boats:
         raise InputError(
-            f"{robots[0].node.where if robots else scenario.path}: a boat is a free robot whose base link has "
+            f"{robots[0].node.where if robots else scenario.path}: a boat is a free robot whose "
+            "base link has "
             "<maneuvering>. Add that element, or make one from logs with `stonefish-py sysid fit`."
         )
     if len(boats) > 1:
-        raise InputError(f"{scenario.path}: name one of the robots: {', '.join(boat.name for boat in boats)}.")
+        raise InputError(
+            f"{scenario.path}: name one of the robots: {', '.join(boat.name for boat in boats)}."
+        )
     if boats[0].links[0].node.attrs.get("physics") != "floating":
         raise boats[0].links[0].node.error('needs physics="floating" to be a boat.')
     if not any(node.type == "linear_thruster" for node in boats[0].node.all("actuator")):
@@ -40,7 +43,9 @@ def alone_in_open_water(scenario: Scenario, boat: Vehicle, rate: float) -> Scena
     root, actuators = scenario.root, boat.node.all("actuator")
     for node in actuators:
         if node.type != "linear_thruster":
-            scenario.notices.add(node.where, "only linear thrusters are driven, so other actuators are left out.")
+            scenario.notices.add(
+                node.where, "only linear thrusters are driven, so other actuators are left out."
+            )
     boat.node.drop("sensor", "actuator", "comm", "light")
     boat.node.children += [node for node in actuators if node.type == "linear_thruster"]
     root.children = [*root.all("environment", "solver", "materials", "looks"), boat.node]

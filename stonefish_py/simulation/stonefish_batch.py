@@ -31,7 +31,9 @@ class StonefishBatch(Worlds):
             "reading": [len(columns) for columns in self._columns],
             "actuator": [len(ACTUATOR_COLUMNS)] * len(self.actuators),
         }
-        self._tables = {(kind, i): np.zeros((size, n)) for kind, each in widths.items() for i, n in enumerate(each)}
+        self._tables = {
+            (kind, i): np.zeros((size, n)) for kind, each in widths.items() for i, n in enumerate(each)
+        }
         self._time = np.zeros(size)
 
     def _call(self, calls: dict[int, Call]) -> None:
@@ -50,7 +52,9 @@ class StonefishBatch(Worlds):
 
     def step(self, commands: Floats, steps: int) -> None:
         rows = commands.tolist()
-        self._call({w: ("step", [(i, 0, value) for i, value in enumerate(row)], steps) for w, row in enumerate(rows)})
+        self._call(
+            {w: ("step", [(i, 0, value) for i, value in enumerate(row)], steps) for w, row in enumerate(rows)}
+        )
 
     def reset(self, seed: int, worlds: Iterable[int]) -> None:
         self._call({world: ("reset", seed, world) for world in map(int, worlds)})
@@ -61,7 +65,7 @@ class StonefishBatch(Worlds):
         self._call({w: ("set_state", body, new_state(state, present[w])) for w in map(int, worlds)})
 
     def _resample(self, worlds: Iterable[int]) -> None:
-        self._call({world: ("resample",) for world in map(int, worlds)})
+        self._call(dict.fromkeys(map(int, worlds), ("resample",)))
 
     def state(self, robot: str | None = None) -> Reading:
         return Reading(self._tables["state", self._body(robot)].copy(), STATE_COLUMNS)

@@ -10,7 +10,14 @@ from stonefish_py.sysid.recording import RATE
 from stonefish_py.sysid.runs import Run, U, smoothed
 from stonefish_py.sysid.spans import Span
 
-PAPER_MODEL = {"inflow_loss": 0.0, "braking_loss": 0.0, "sway_speed": 0.0, "yaw_speed": 0.0, "delay": 0.0, "asymmetry": 1.0}
+PAPER_MODEL = {
+    "inflow_loss": 0.0,
+    "braking_loss": 0.0,
+    "sway_speed": 0.0,
+    "yaw_speed": 0.0,
+    "delay": 0.0,
+    "asymmetry": 1.0,
+}
 """The values that leave only the paper's terms."""
 _EDGE = 5
 """Samples at a span's ends whose derivatives mix in another manoeuvre."""
@@ -29,7 +36,11 @@ def _damping(axis: str, speed: Floats, drag: Floats) -> Values:
     if len(speed) < RATE:
         return {}
     linear, quadratic = nnls(np.column_stack([speed, speed * np.abs(speed)]), drag)[0]
-    return {f"{axis}_linear": float(linear), f"{axis}_quadratic": float(quadratic)} if linear or quadratic else {}
+    return (
+        {f"{axis}_linear": float(linear), f"{axis}_quadratic": float(quadratic)}
+        if linear or quadratic
+        else {}
+    )
 
 
 def fit_analytical(boat: Boat, spans: list[Span], prior: Values) -> Values:
@@ -57,7 +68,14 @@ def fit_analytical(boat: Boat, spans: list[Span], prior: Values) -> Values:
 
     u, v, r, _, _, dr, *commands = rows("spin", "turning")
     moment = sum(
-        arm * boat.gain * command * np.where(command < 0, values["reverse_efficiency"], np.maximum(1 - values["advance_loss"] * (u + arm * r), 0))
+        arm
+        * boat.gain
+        * command
+        * np.where(
+            command < 0,
+            values["reverse_efficiency"],
+            np.maximum(1 - values["advance_loss"] * (u + arm * r), 0),
+        )
         for arm, command in zip(boat.arms, commands, strict=True)
     )  # 11 and 12
     values |= _damping("yaw", r, moment - (m22 - m11) * u * v - m33 * dr)  # 15c

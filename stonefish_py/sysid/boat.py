@@ -28,7 +28,15 @@ DAMPING = {
     for kind in ("linear", "quadratic", "speed")
     if (axis, kind) != ("surge", "speed")
 }
-THRUSTER = {"advance_loss": 0.0, "inflow_loss": 0.0, "braking_loss": 0.0, "reverse_efficiency": 1.0, "lag": 0.0, "delay": 0.0, "deadband": 0.0}
+THRUSTER = {
+    "advance_loss": 0.0,
+    "inflow_loss": 0.0,
+    "braking_loss": 0.0,
+    "reverse_efficiency": 1.0,
+    "lag": 0.0,
+    "delay": 0.0,
+    "deadband": 0.0,
+}
 """With their defaults."""
 
 
@@ -37,15 +45,24 @@ def _twin_screws(scenario: Scenario, robot: str | None) -> tuple[Node, list[Node
     boat = find_boat(scenario, robot)
     thrusters = [node for node in boat.node.all("actuator") if node.type == "linear_thruster"]
     if len(thrusters) != 2:
-        raise boat.node.error(f"has {len(thrusters)} linear thruster(s), and logs drive two: port and starboard.")
-    return boat.links[0].node, sorted(thrusters, key=lambda n: (boat.link_of(n).pose @ pose_of(n.find("origin")))[1, 3])
+        raise boat.node.error(
+            f"has {len(thrusters)} linear thruster(s), and logs drive two: port and starboard."
+        )
+    return boat.links[0].node, sorted(
+        thrusters, key=lambda n: (boat.link_of(n).pose @ pose_of(n.find("origin")))[1, 3]
+    )
 
 
 class Boat:
     """`limits` replace the thrusters' own, where they reach further."""
 
     def __init__(
-        self, vessel: PathLike, robot: str | None, options: LoadOptions, threads: int | None, limits: tuple[float, float] = (0, 0)
+        self,
+        vessel: PathLike,
+        robot: str | None,
+        options: LoadOptions,
+        threads: int | None,
+        limits: tuple[float, float] = (0, 0),
     ) -> None:
         self._source, self._robot, self._threads, self._limits = (vessel, options), robot, threads, limits
         whole = load(vessel, **options)
@@ -53,14 +70,19 @@ class Boat:
         vehicle, (hull, self._thrusters) = self._scenario.vehicles[0], _twin_screws(self._scenario, robot)
         self.name, self.notices, self._rigid = vehicle.name, list(whole.notices), vehicle.whole()
         specs = [node.ensure("specs") for node in self._thrusters]
-        self.limits = max(s.number("min_thrust", -np.inf) for s in specs), min(s.number("max_thrust", np.inf) for s in specs)
+        self.limits = (
+            max(s.number("min_thrust", -np.inf) for s in specs),
+            min(s.number("max_thrust", np.inf) for s in specs),
+        )
         self._widen(specs)
         model = hull.optional("maneuvering")
         model.ensure("speed_damping", diagonal="0 0 0 0 0 0")
         self._matrices = {tag: matrix_of(model.optional(tag)) for tag, _ in DAMPING.values()}
         self.added_mass = diagonal_of(model.optional("added_mass"))[list(_AXES.values())]
         self.mass = self._rigid.mass
-        self.arms = np.array([-(vehicle.link_of(n).pose @ pose_of(n.find("origin")))[1, 3] for n in self._thrusters])
+        self.arms = np.array(
+            [-(vehicle.link_of(n).pose @ pose_of(n.find("origin")))[1, 3] for n in self._thrusters]
+        )
         """The yaw moment of a newton ahead."""
         self.gain = specs[0].number("gain", 1)
         self.prior: Values = {
@@ -79,7 +101,10 @@ class Boat:
 
     def _widen(self, specs: list[Node]) -> None:
         for node in specs:
-            for name, reach, pick in (("min_thrust", self._limits[0], min), ("max_thrust", self._limits[1], max)):
+            for name, reach, pick in (
+                ("min_thrust", self._limits[0], min),
+                ("max_thrust", self._limits[1], max),
+            ):
                 if name in node.attrs and pick(node.number(name), reach) != node.number(name):
                     node.attrs[name] = f"{reach:g}"
 
@@ -108,7 +133,9 @@ class Boat:
         inertias[:, 2] = values["yaw_inertia"]
         self._set(batch, f"{self.name}.inertia", inertias)
         for node, gain in zip(self._thrusters, (self.gain, self.gain * values["asymmetry"]), strict=True):
-            for name, value in ({name: values[name] for name in THRUSTER} | {"gain": gain, "delay": 0.0, "deadband": 0.0}).items():
+            for name, value in (
+                {name: values[name] for name in THRUSTER} | {"gain": gain, "delay": 0.0, "deadband": 0.0}
+            ).items():
                 self._set(batch, f"{self.name}/{node.name}.{name}", np.broadcast_to(value, batch.size))
 
     @staticmethod
@@ -116,10 +143,13 @@ class Boat:
         differs = (batch.get_parameter(name) != values).reshape(batch.size, -1).any(axis=1)
         batch.set_parameter(name, values[differs], differs)
 
-    def replay(self, starts: Floats, commands: Floats, values: Values | None = None, currents: ArrayLike = 0.0) -> Floats:
+    def replay(
+        self, starts: Floats, commands: Floats, values: Values | None = None, currents: ArrayLike = 0.0
+    ) -> Floats:
         """Gives the planar state after each command, for each of `starts`. NaN where the boat diverged.
 
-        `commands` has the shape (worlds, LEAD_IN + length, 2). Without `values`, the boat is as its scenario has it.
+        `commands` has the shape (worlds, LEAD_IN + length, 2). Without `values`, the boat is as its scenario
+        has it.
         """
         size = len(starts)
         batch = self._batch(size) if values else Batch(self._scenario, size, threads=self._threads)
@@ -127,7 +157,9 @@ class Boat:
             self._apply(batch, values)
             commands = np.where(np.abs(commands) > values["deadband"], commands, 0)
             commands = _delayed(commands, np.broadcast_to(values["delay"], size))
-        batch.set_parameter("current", np.column_stack([np.broadcast_to(currents, (size, 2)), np.zeros(size)]))
+        batch.set_parameter(
+            "current", np.column_stack([np.broadcast_to(currents, (size, 2)), np.zeros(size)])
+        )
         order = np.argsort([batch.actuators.index(f"{self.name}/{node.name}") for node in self._thrusters])
         commands, hold = commands[:, :, order], round(1 / (RATE * batch.dt))
         state = np.tile(self._rest, (size, 1))
@@ -181,4 +213,6 @@ def _delayed(commands: Floats, delays: Floats) -> Floats:
     places = np.maximum(np.arange(commands.shape[1]) - RATE * delays[:, None], 0)
     first, share = places.astype(int), (places % 1)[:, :, None]
     worlds, last = np.arange(len(commands))[:, None], commands.shape[1] - 1
-    return np.asarray((1 - share) * commands[worlds, first] + share * commands[worlds, np.minimum(first + 1, last)])
+    return np.asarray(
+        (1 - share) * commands[worlds, first] + share * commands[worlds, np.minimum(first + 1, last)]
+    )

@@ -27,6 +27,8 @@ class Unknown:
     high: float
     neutral: float | None = None
     """For an optional term, the value at which it has no effect."""
+    power: int = 1
+    """Its effect goes as this power of it, and so is that many times less certain."""
 
     def estimate(self, value: float, error: float | None) -> Estimate:
         if error is None:
@@ -40,11 +42,17 @@ class Unknown:
 
 def unknowns_of(boat: Boat, thrust_law: str) -> list[Unknown]:
     """Mass, added mass and geometry stay fixed. The bounds keep inertia positive and damping dissipative."""
-    inertia, sway, yaw = boat.prior["yaw_inertia"], boat.mass + boat.added_mass[1], boat.prior["yaw_inertia"] + boat.added_mass[2]
+    inertia, sway, yaw = (
+        boat.prior["yaw_inertia"],
+        boat.mass + boat.added_mass[1],
+        boat.prior["yaw_inertia"] + boat.added_mass[2],
+    )
 
     def damping(name: str, unit: str, typical: float) -> Unknown:
         high = _DAMPING_REACH * max(typical, boat.prior[name])
-        return Unknown(name, unit, typical, boat.least(name), high, boat.least(name) if name.endswith("speed") else None)
+        return Unknown(
+            name, unit, typical, boat.least(name), high, boat.least(name) if name.endswith("speed") else None
+        )
 
     unknowns = [
         damping("surge_linear", "kg/s", 0.3 * boat.mass),
@@ -58,7 +66,7 @@ def unknowns_of(boat: Boat, thrust_law: str) -> list[Unknown]:
         Unknown("yaw_inertia", "kg m2", inertia, inertia / 4, inertia * 4),
         Unknown("advance_loss", "s/m", 0.3, 0, 3, 0.0),
         Unknown("inflow_loss", "N^0.5 s/m", 1, 0, 30, 0.0),
-        Unknown("braking_loss", "s/m", 1, 0, 10, 0.0),
+        Unknown("braking_loss", "s/m", 1, 0, 10, 0.0, power=4),
         Unknown("reverse_efficiency", "", 0.5, 0.05, 2),
         Unknown("asymmetry", "", 0.2, 0.5, 2, 1.0),
         Unknown("lag", "s", 0.1, 0.02, 2),

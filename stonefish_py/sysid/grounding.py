@@ -47,7 +47,8 @@ def _spare_run(runs: list[Run], spans: list[Span], window: float) -> list[Run]:
 
     kinds = {span.kind for span in spans}
     spare = [
-        run for run in runs
+        run
+        for run in runs
         if all(seconds({kind}, run) <= (1 - _LEAST_COVER) * seconds({kind}) for kind in kinds)
         and seconds(kinds - {"coasting"}, run) >= 2 * window
     ]
@@ -63,11 +64,21 @@ def _paper_estimates(boat: Boat, result: Grounding) -> dict[str, Estimate]:
             return "fixed" if name == "yaw_inertia" else "undetermined"
         return "at bound" if not value or abs(value / start[name] - 1) > 0.98 * STEP * REACH else "fitted"
 
-    return {name: Estimate(result.values[name], units.get(name, "kg m2"), None, status(name, result.values[name])) for name in NINE}
+    return {
+        name: Estimate(result.values[name], units.get(name, "kg m2"), None, status(name, result.values[name]))
+        for name in NINE
+    }
 
 
 def ground(
-    boat: Boat, runs: list[Run], held_out: list[Run], method: str, thrust_law: str, window: float, seed: int, progress: Progress
+    boat: Boat,
+    runs: list[Run],
+    held_out: list[Run],
+    method: str,
+    thrust_law: str,
+    window: float,
+    seed: int,
+    progress: Progress,
 ) -> Grounding:
     """`progress` is given how far the work has come, from 0 to 1, and the stage."""
     spans = [span for run in runs for span in find_spans(run)]
@@ -76,7 +87,10 @@ def ground(
     fitted = [run for run in runs if not any(run is other for other in result.held_out)]
     spans = [span for span in spans if any(span.run is run for run in fitted)]
     if not result.held_out:
-        notices.append(f"{runs[0].path}: no log could be spared, so the scores are of the fitted logs, and flatter the boat. Give others with --validate.")
+        notices.append(
+            f"{runs[0].path}: no log could be spared, so the scores are of the fitted logs, and flatter "
+            "the boat. Give others with --validate."
+        )
     windows, done = scored_windows(result.held_out or runs, window), 0.0
 
     def tick(stage: str, weight: float, share: float) -> None:
@@ -91,14 +105,22 @@ def ground(
     start = values = finish("analytical", fit_analytical(boat, spans, finish("prior", boat.prior)))
     if method != "analytical":
         stage, search = ("zigzag", fit_zigzag) if method == "zigzag" else ("sequential", fit_sequential)
-        values = finish(stage, search(boat, spans, start, seed, functools.partial(tick, "CMA-ES", 0.3 if method == "joint" else 1)))
+        values = finish(
+            stage,
+            search(
+                boat, spans, start, seed, functools.partial(tick, "CMA-ES", 0.3 if method == "joint" else 1)
+            ),
+        )
         result.spread = adaptive_spread(start, values)
     if method != "joint":
         result.estimates = _paper_estimates(boat, result)
         return result
 
     result.refitted = len(fitted) < len(runs)
-    unknowns, joining = unknowns_of(boat, thrust_law), functools.partial(tick, "joint fit", 0.35 if result.refitted else 0.7)
+    unknowns, joining = (
+        unknowns_of(boat, thrust_law),
+        functools.partial(tick, "joint fit", 0.35 if result.refitted else 0.7),
+    )
     values = values | dict.fromkeys(THRUST_LAWS[thrust_law], 0.0)
     result.joint = fit_joint(boat, fitted, unknowns, values, joining)
     finish("joint", result.joint.values)

@@ -58,8 +58,8 @@ def _with_area(triangles: Floats) -> Floats:
 
 
 def _clustered(wet: Floats, cell: float) -> Floats:
-    """Merges the corners in each cell of a grid, keeping those on the surface, and those of two faces of a thin
-    fin, apart from each other.
+    """Merges the corners in each cell of a grid, keeping those on the surface, and those of two faces of a
+    thin fin, apart from each other.
     """
     mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(wet))
     mesh.merge_vertices()
@@ -78,14 +78,16 @@ def _panels(wet: Floats) -> Floats:
     while len(panels) > _MOST_PANELS:
         panels, cell = _clustered(wet, cell), 1.1 * cell
     while 4 * len(panels) <= _MOST_PANELS:
-        vertices, faces = trimesh.remesh.subdivide(panels.reshape(-1, 3), np.arange(3 * len(panels)).reshape(-1, 3))[:2]
+        vertices, faces = trimesh.remesh.subdivide(
+            panels.reshape(-1, 3), np.arange(3 * len(panels)).reshape(-1, 3)
+        )[:2]
         panels = vertices[faces]
     return panels
 
 
 def added_mass(wet: Floats, centre: Floats, density: float) -> Floats:
-    """The diagonal, by Capytaine: the zero-frequency limit for manoeuvring, and the high-frequency one for heave,
-    roll and pitch.
+    """The diagonal, by Capytaine: the zero-frequency limit for manoeuvring, and the high-frequency one for
+    heave, roll and pitch.
     """
     handlers, level = logging.root.handlers[:], logging.root.level
     import capytaine
@@ -97,7 +99,14 @@ def added_mass(wet: Floats, centre: Floats, density: float) -> Floats:
         mesh = capytaine.Mesh(panels.reshape(-1, 3) * flip, np.arange(3 * len(panels)).reshape(-1, 3))
         body = capytaine.FloatingBody(mesh, dofs=capytaine.rigid_body_dofs(rotation_center=centre * flip))
         # Neither limit reads the table of the wave term, which takes long to make.
-        solver, found = capytaine.BEMSolver(green_function=capytaine.Delhommeau(tabulation_nr=4, tabulation_nz=4, tabulation_cache_dir=None)), {}
+        solver, found = (
+            capytaine.BEMSolver(
+                green_function=capytaine.Delhommeau(
+                    tabulation_nr=4, tabulation_nz=4, tabulation_cache_dir=None
+                )
+            ),
+            {},
+        )
         for omega, dofs in ((0.0, ("Surge", "Sway", "Yaw")), (np.inf, ("Heave", "Roll", "Pitch"))):
             for dof in dofs:
                 problem = capytaine.RadiationProblem(body=body, radiating_dof=dof, omega=omega, rho=density)
@@ -112,9 +121,15 @@ def _second_moments(triangles: Floats, areas: Floats) -> Floats:
 
 def _check_size(triangles: Floats, mass: float, density: float, where: str) -> None:
     size, enclosed = np.ptp(triangles, axis=(0, 1)), _volume(submerged(triangles, triangles[..., 2].min()))
-    said = f"{where}: the mesh measures {size[0]:.4g} x {size[1]:.4g} x {size[2]:.4g} m and can carry {enclosed * density:.4g} kg"
+    said = (
+        f"{where}: the mesh measures {size[0]:.4g} x {size[1]:.4g} x {size[2]:.4g} m and can "
+        f"carry {enclosed * density:.4g} kg"
+    )
     if enclosed * density <= mass:
-        raise InputError(f"{said}, so {mass:g} kg would sink it. Check --mass and --scale, and that the mesh is the hull's outer skin alone.")
+        raise InputError(
+            f"{said}, so {mass:g} kg would sink it. Check --mass and --scale, and that the mesh is the "
+            "hull's outer skin alone."
+        )
     if enclosed * density > 1000 * mass:
         raise InputError(f"{said}, over 1000 times its mass. For a mesh in millimetres, give --scale 0.001.")
 
@@ -124,11 +139,17 @@ def float_hull(triangles: Floats, mass: float, given: HullSettings, where: str) 
     density, (top, keel) = given.density, (triangles[..., 2].min(), triangles[..., 2].max())
     _check_size(triangles, mass, density, where)
     if given.draft and given.draft >= keel - top:
-        raise InputError(f"{where}: a draft of {given.draft:g} m is more than the mesh's height of {keel - top:.4g} m.")
+        raise InputError(
+            f"{where}: a draft of {given.draft:g} m is more than the mesh's height of {keel - top:.4g} m."
+        )
     wanted = given.displacement or mass / density
     if wanted >= _volume(submerged(triangles, top)):
         raise InputError(f"{where}: a displacement of {wanted:g} m3 is more than the mesh encloses.")
-    level = keel - given.draft if given.draft else brentq(lambda z: _volume(submerged(triangles, z)) - wanted, top, keel, xtol=1e-9)
+    level = (
+        keel - given.draft
+        if given.draft
+        else brentq(lambda z: _volume(submerged(triangles, z)) - wanted, top, keel, xtol=1e-9)
+    )
     wet = submerged(triangles, level)
     volume, buoyancy, _ = _core.integrate(wet)
     areas = np.linalg.norm(area_normals(triangles), axis=1)
@@ -141,12 +162,19 @@ def float_hull(triangles: Floats, mass: float, given: HullSettings, where: str) 
     righting = np.array([across, along]) - volume * (level + buoyancy[2] - cg[2])
     if righting.min() <= 0:
         raise InputError(
-            f"{where}: the hull would capsize with its centre of gravity at z = {cg[2]:.4g} m. Check --up and "
+            f"{where}: the hull would capsize with its centre of gravity at z = {cg[2]:.4g} m. "
+            "Check --up and "
             "--forward, or give a lower one with --set cg=X,Y,Z."
         )
     return Hull(
-        triangles, mass, level, keel - level, volume, cg,
+        triangles,
+        mass,
+        level,
+        keel - level,
+        volume,
+        cg,
         np.array(given.inertia) if given.inertia else squares.sum() - squares,
         np.array(given.added_mass) if given.added_mass else added_mass(wet, cg - [0, 0, level], density),
-        density * GRAVITY * np.array([plane.sum(), *righting]), wet,
+        density * GRAVITY * np.array([plane.sum(), *righting]),
+        wet,
     )

@@ -29,20 +29,31 @@ def read_hull_mesh(path: Path, scale: float, forward: str, up: str) -> Floats:
     ahead, down = _axis(forward), -_axis(up)
     if ahead @ down:
         raise InputError("--forward and --up must be different axes.")
-    return np.asarray(read_mesh_file(path, scale, solid=True).triangles @ np.array([ahead, np.cross(down, ahead), down]).T)
+    return np.asarray(
+        read_mesh_file(path, scale, solid=True).triangles @ np.array([ahead, np.cross(down, ahead), down]).T
+    )
 
 
 def to_obj(triangles: Floats, comment: str) -> bytes:
     points, faces = np.unique(triangles.reshape(-1, 3).round(6) + 0.0, axis=0, return_inverse=True)
     normals = area_normals(triangles)
     lines = [f"# {comment}", *(f"v {x:.6f} {y:.6f} {z:.6f}" for x, y, z in points)]
-    lines += [f"vn {x:.3f} {y:.3f} {z:.3f}" for x, y, z in normals / np.linalg.norm(normals, axis=1, keepdims=True)]
-    lines += ["f " + " ".join(f"{corner + 1}//{i + 1}" for corner in face) for i, face in enumerate(faces.reshape(-1, 3))]
+    lines += [
+        f"vn {x:.3f} {y:.3f} {z:.3f}" for x, y, z in normals / np.linalg.norm(normals, axis=1, keepdims=True)
+    ]
+    lines += [
+        "f " + " ".join(f"{corner + 1}//{i + 1}" for corner in face)
+        for i, face in enumerate(faces.reshape(-1, 3))
+    ]
     return "\n".join([*lines, ""]).encode()
 
 
 def vertical_damping(hull: Hull) -> Floats:
-    return np.asarray(2 * DAMPING_RATIO * np.sqrt(hull.stiffness * (hull.added_mass[2:5] + np.append(hull.mass, hull.inertia[:2]))))
+    return np.asarray(
+        2
+        * DAMPING_RATIO
+        * np.sqrt(hull.stiffness * (hull.added_mass[2:5] + np.append(hull.mass, hull.inertia[:2])))
+    )
 
 
 def _spelt(values: Floats) -> str:
@@ -65,17 +76,35 @@ def scenario_files(hull: Hull, given: HullSettings) -> dict[str, bytes]:
     link.optional("physical").optional("mesh").attrs["filename"] = "meshes/hull.obj"
     link.optional("mass").attrs["value"] = repr(hull.mass)
     link.optional("inertia").attrs["xyz"] = _spelt(hull.inertia)
-    for tag, values in (("added_mass", hull.added_mass), ("linear_damping", linear), ("quadratic_damping", quadratic)):
+    for tag, values in (
+        ("added_mass", hull.added_mass),
+        ("linear_damping", linear),
+        ("quadratic_damping", quadratic),
+    ):
         link.optional("maneuvering").optional(tag).attrs["diagonal"] = _spelt(values)
     dry = np.maximum(whole - wet, 0)
-    link.add("windage", frontal_area=f"{dry[0]:.4g}", lateral_area=f"{dry[1]:.4g}", length=f"{length:.4g}", cx=0.9, cy=0.2, cn=0.3)
+    link.add(
+        "windage",
+        frontal_area=f"{dry[0]:.4g}",
+        lateral_area=f"{dry[1]:.4g}",
+        length=f"{length:.4g}",
+        cx=0.9,
+        cy=0.2,
+        cn=0.3,
+    )
     for thruster, side in zip(robot.all("actuator"), (-0.5, 0.5), strict=True):
         place = [-_THRUSTER_ASTERN * length, side * (given.thruster_spacing or _THRUSTER_SPACING * beam), 0]
         thruster.optional("origin").attrs["xyz"] = _spelt(np.array(place))
-        thruster.optional("specs").attrs = {"min_thrust": f"{given.min_thrust:g}", "max_thrust": f"{given.max_thrust:g}", "lag": "0.15"}
+        thruster.optional("specs").attrs = {
+            "min_thrust": f"{given.min_thrust:g}",
+            "max_thrust": f"{given.max_thrust:g}",
+            "lag": "0.15",
+        }
     for sensor in robot.all("sensor"):
         if sensor.type == "gps":
-            sensor.optional("origin").attrs["xyz"] = _spelt(np.array([0, 0, hull.triangles[..., 2].min() - hull.cg[2] - 0.25]))
+            sensor.optional("origin").attrs["xyz"] = _spelt(
+                np.array([0, 0, hull.triangles[..., 2].min() - hull.cg[2] - 0.25])
+            )
     robot.optional("world_transform").attrs["xyz"] = f"0 0 {hull.cg[2] - hull.waterline:.6f}"
     return {
         "vessel.scn": ('<?xml version="1.0" encoding="UTF-8"?>\n' + to_xml(root)).encode(),

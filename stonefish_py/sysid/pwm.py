@@ -59,7 +59,9 @@ def read_thrust_table(path: Path) -> ThrustTable:
     others = [column for column in columns if column is not pulse and np.isfinite(column.values).any()]
     named = [c for c in others if any(word in c.title.casefold() for word in ("thrust", "force"))] or others
     if pulse is None or len(named) != 1:
-        raise InputError(f"{where}: a thrust table needs one column of pulse widths in microseconds, and one of thrust.")
+        raise InputError(
+            f"{where}: a thrust table needs one column of pulse widths in microseconds, and one of thrust."
+        )
     thrust = named[0]
     unit = thrust.unit or next((u for u in ("kgf", "lbf") if thrust.name.casefold().endswith(u)), "N")
     if (size := factor(unit, "N")) is None:
@@ -67,7 +69,9 @@ def read_thrust_table(path: Path) -> ThrustTable:
     rows = np.column_stack([table.numbers(pulse), size * table.numbers(thrust)])
     pulses, thrusts = np.unique(rows[np.isfinite(rows).all(axis=1)], axis=0).T
     if len(pulses) < 2 or not np.diff(pulses).all():
-        raise InputError(f"{where}: a thrust table needs two rows or more, and one thrust for each pulse width.")
+        raise InputError(
+            f"{where}: a thrust table needs two rows or more, and one thrust for each pulse width."
+        )
     if thrusts.min() >= 0 and thrusts[pulses < _NEUTRAL - _LARGEST_TRIM].any():
         raise InputError(f"{where}: thrust astern, below {_NEUTRAL} us, must be negative.")
     return ThrustTable(pulses, thrusts)

@@ -49,16 +49,21 @@ def _named_signal(path: Path, side: str, given: str | None, signals: list[str]) 
     """The thrust's place in a bag, and the size of its unit."""
     if given is not None:
         name, _, unit = given.partition(":")
-        found = [s for s in signals if name.lstrip("/") in (s.lstrip("/"), s.lstrip("/").removesuffix("/data"))]
+        found = [
+            s for s in signals if name.lstrip("/") in (s.lstrip("/"), s.lstrip("/").removesuffix("/data"))
+        ]
         found = found or [s for s in signals if s.endswith("/" + name)]
         if len(found) != 1 or (size := factor(unit or "N", "N")) is None:
             raise InputError(f"{path}: {unknown('signal or unit', given, signals)}")
         return found[0], size
     found = [s for s in signals if set(re.split(r"[\W_]+", s.casefold())) & set(SIDES[side])]
     if len(found) != 1:
-        likely = found or [s for s in signals if "covariance" not in s and re.search(r"data|\]$", s)] or signals
+        likely = (
+            found or [s for s in signals if "covariance" not in s and re.search(r"data|\]$", s)] or signals
+        )
         raise InputError(
-            f"{path}: name the {side} command, as in --columns {side}=/TOPIC/FIELD. There are: {', '.join(likely[:30])}."
+            f"{path}: name the {side} command, as in --columns {side}=/TOPIC/FIELD. There are: "
+            f"{', '.join(likely[:30])}."
         )
     return found[0], 1.0
 
@@ -106,7 +111,10 @@ def read_recording(path: Path, options: LogOptions) -> Recording:
     time = log.times()
     if len(time) < 2 or not 1 <= time[-1] - time[0] <= _LONGEST:
         span = time[-1] - time[0] if len(time) else 0
-        raise InputError(f"{path}: the log lasts {span:.6g} s, and must last from 1 s to 48 hours. Is its time's unit right?")
+        raise InputError(
+            f"{path}: the log lasts {span:.6g} s, and must last from 1 s to 48 hours. Is its "
+            "time's unit right?"
+        )
     start, time = time[0], time - time[0]
     grid = np.arange(int(time[-1] * RATE + 1e-3) + 1) / RATE
     if log.has("position"):
@@ -114,7 +122,10 @@ def read_recording(path: Path, options: LogOptions) -> Recording:
     elif places := track_of(log):
         track = [resample(places.time - start, axis, grid) for axis in places.position.T]
     else:
-        raise InputError(f"{path}: no columns hold the position. Name them with --columns x=NORTH,y=EAST, or latitude=...,longitude=....")
+        raise InputError(
+            f"{path}: no columns hold the position. Name them with --columns x=NORTH,y=EAST, or "
+            "latitude=...,longitude=...."
+        )
     if log.find("yaw") or not (attitude := attitude_of(log)):
         yaw = time, _values(log, "yaw")
     else:

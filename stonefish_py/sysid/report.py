@@ -32,10 +32,16 @@ def record(result: Grounding) -> dict[str, Any]:
         "parameters": {name: dataclasses.asdict(estimate) for name, estimate in result.estimates.items()},
         "stages": result.stages,
         "currents": [
-            {"log": str(run.path), "north_east": flow.tolist(), "standard_error": error.tolist()} for run, flow, error in currents
+            {"log": str(run.path), "north_east": flow.tolist(), "standard_error": error.tolist()}
+            for run, flow, error in currents
         ],
         "spans": [
-            {"log": str(span.run.path), "kind": span.kind, "start": span.rows.start / RATE, "end": span.rows.stop / RATE}
+            {
+                "log": str(span.run.path),
+                "kind": span.kind,
+                "start": span.rows.start / RATE,
+                "end": span.rows.stop / RATE,
+            }
             for span in result.spans
         ],
     }
@@ -45,7 +51,10 @@ def score_rows(scores: dict[str, Score]) -> Rows:
     summaries = {name: score.summary() for name, score in scores.items()}
     return [
         ["", "Position RMSE (m)", "Heading MAE (degrees)", "Windows"],
-        *([name, f"{s['position_rmse']:.3f}", f"{s['heading_mae_deg']:.1f}", s["windows"]] for name, s in summaries.items()),
+        *(
+            [name, f"{s['position_rmse']:.3f}", f"{s['heading_mae_deg']:.1f}", s["windows"]]
+            for name, s in summaries.items()
+        ),
     ]
 
 
@@ -54,7 +63,9 @@ def parameter_rows(result: Grounding) -> Rows:
     for name, estimate in result.estimates.items():
         values = [f"{stage[name]:.3g}" if name in stage else "" for stage in result.stages.values()]
         error = "" if estimate.standard_error is None else f"{estimate.standard_error:.2g}"
-        rows.append([name, estimate.unit, *values, error, "" if estimate.status == "fitted" else estimate.status])
+        rows.append(
+            [name, estimate.unit, *values, error, "" if estimate.status == "fitted" else estimate.status]
+        )
     return rows
 
 
@@ -62,7 +73,9 @@ def scope(result: Grounding) -> str:
     if not result.held_out:
         return "Scored on the fitted logs."
     after = " It joined the joint fit afterwards." if result.refitted else ""
-    return f"Scored on {', '.join(run.path.name for run in result.held_out)}, which the fit had not seen.{after}"
+    return (
+        f"Scored on {', '.join(run.path.name for run in result.held_out)}, which the fit had not seen.{after}"
+    )
 
 
 def plot_replay(score: Score, title: str, path: Path) -> None:
@@ -72,18 +85,30 @@ def plot_replay(score: Score, title: str, path: Path) -> None:
         for row, run in enumerate(runs):
             own = [(w, track) for w, track in zip(score.windows, score.tracks, strict=True) if w.run is run]
             shown = slice(own[0][0].start, own[-1][0].start + own[-1][0].length + 1)
-            logged, time = np.where(run.valid[:, None], run.states, np.nan)[shown], np.arange(len(run.valid)) / RATE
+            logged, time = (
+                np.where(run.valid[:, None], run.states, np.nan)[shown],
+                np.arange(len(run.valid)) / RATE,
+            )
             chart = canvas.add_subplot(grid[2 * row : 2 * row + 2, 0])
             surge, yaw = (canvas.add_subplot(grid[2 * row + i, 1]) for i in range(2))
             chart.plot(logged[:, 1], logged[:, 0], color="0.25", label="Measured")
             for i, (window, track) in enumerate(own):
                 track = np.vstack([window.states[0], track])
-                chart.plot(track[:, 1], track[:, 0], "C1", marker=".", markevery=[0], label=None if i else "Simulated from each dot")
+                chart.plot(
+                    track[:, 1],
+                    track[:, 0],
+                    "C1",
+                    marker=".",
+                    markevery=[0],
+                    label=None if i else "Simulated from each dot",
+                )
                 for axes, column, unit in ((surge, U, 1), (yaw, R, 180 / math.pi)):
                     if not i:
                         axes.plot(time[shown], unit * logged[:, column], color="0.25")
                     axes.plot(time[window.start :][: len(track)], unit * track[:, column], "C1")
-            chart.set(title=run.path.name.encode(errors="replace").decode(), xlabel="East (m)", ylabel="North (m)")
+            chart.set(
+                title=run.path.name.encode(errors="replace").decode(), xlabel="East (m)", ylabel="North (m)"
+            )
             chart.set_aspect("equal", "datalim")
             chart.legend()
             surge.set(ylabel="Surge (m/s)")
@@ -102,14 +127,23 @@ def page(result: Grounding, title: str, picture: str, notices: Sequence[str]) ->
     flows = {id(run): flow for run, flow, _ in (result.joint.currents if result.joint else [])}
     logs: Rows = [["Log", "Current north, east (m/s)", "Spans (s)"]]
     for run in result.runs:
-        spans = (f"{s.kind} {s.rows.start / RATE:g} to {s.rows.stop / RATE:g}" for s in result.spans if s.run is run)
-        logs.append([run.path.name, ", ".join(f"{value:.2f}" for value in flows.get(id(run), ())), "; ".join(spans)])
-    style = "body{font-family:sans-serif;margin:2em auto;max-width:70em}td,th{padding:.2em .8em;text-align:left}"
+        spans = (
+            f"{s.kind} {s.rows.start / RATE:g} to {s.rows.stop / RATE:g}"
+            for s in result.spans
+            if s.run is run
+        )
+        logs.append(
+            [run.path.name, ", ".join(f"{value:.2f}" for value in flows.get(id(run), ())), "; ".join(spans)]
+        )
+    style = (
+        "body{font-family:sans-serif;margin:2em auto;max-width:70em}td,th{padding:.2em .8em;text-align:left}"
+    )
     parts = [
         f'<!doctype html>\n<meta charset="utf-8">\n<title>{html.escape(title)}</title>',
         f"<style>{style}tr:nth-child(even){{background:#f2f2f2}}img{{max-width:100%}}</style>",
         f"<h1>{html.escape(title)}</h1>",
-        f"<p>{html.escape(scope(result))} Each window starts from the logged state, and the error is taken at its end.</p>",
+        f"<p>{html.escape(scope(result))} Each window starts from the logged state, and the error is "
+        "taken at its end.</p>",
         _table(score_rows(result.scores)),
         f'<img src="{picture}" alt="Measured and simulated tracks">',
         "<h2>Parameters</h2>",

@@ -1,4 +1,4 @@
-"""From logs as they come off a boat to clean runs: units checked, velocities derived and motors sorted out."""
+"""From raw logs to clean runs: units checked, velocities derived and motors sorted out."""
 
 import itertools
 import math
@@ -74,7 +74,14 @@ def _yaw_reading(group: list[Recording]) -> tuple[float, float, str]:
     raw = np.concatenate([r.yaw[1] for r in group])
     jumps = np.concatenate([np.abs(np.diff(r.yaw[1])) for r in group])
     usual = _DEGREE if np.nanmax(np.abs(raw), initial=0) > 7 else 1.0
-    readings = [(usual, 0.0), (1.0, 0.0), (_DEGREE, 0.0), (1 / _DEGREE, 0.0), (-usual, math.pi / 2), (-usual, 0.0)]
+    readings = [
+        (usual, 0.0),
+        (1.0, 0.0),
+        (_DEGREE, 0.0),
+        (1 / _DEGREE, 0.0),
+        (-usual, math.pi / 2),
+        (-usual, 0.0),
+    ]
     readings = [(s, o) for s, o in readings if s != 1.0 or usual == 1.0 or not (jumps > 7).any()]
     course = np.concatenate([_course(r) for r in group])
     weight = np.minimum(np.abs(course), 1.0) * (np.abs(course) > _MOVING["u"])
@@ -85,7 +92,11 @@ def _yaw_reading(group: list[Recording]) -> tuple[float, float, str]:
 
     scores = [agreement(reading) for reading in readings]
     scale, offset = readings[int(np.argmax(scores)) if max(scores) > max(scores[0] + 0.25, 0.5) else 0]
-    return scale, offset, "is measured from east towards north, and was converted" if offset else _SCALES[scale]
+    return (
+        scale,
+        offset,
+        "is measured from east towards north, and was converted" if offset else _SCALES[scale],
+    )
 
 
 def _velocity_scale(name: str, logged: Floats, derived: Floats) -> float | None:
@@ -93,7 +104,11 @@ def _velocity_scale(name: str, logged: Floats, derived: Floats) -> float | None:
     known = np.isfinite(logged) & np.isfinite(derived)
     if not known.any():
         return None
-    logged, derived, scales = smoothed(_filled(logged))[known], derived[known], _SCALES if name == "r" else (1.0, -1.0)
+    logged, derived, scales = (
+        smoothed(_filled(logged))[known],
+        derived[known],
+        _SCALES if name == "r" else (1.0, -1.0),
+    )
     misses = {scale: float(np.sqrt(np.mean((scale * logged - derived) ** 2))) for scale in scales}
     size, floor = float(np.sqrt(np.mean(derived**2))), _MOVING[name]
     best = min(misses, key=lambda scale: misses[scale] * (1 if scale == 1 else 2))
@@ -108,10 +123,15 @@ def _states(group: list[Recording], say: list[str]) -> tuple[list[Floats], bool]
     for recording in group:
         yaw = _heading(recording, scale, offset)
         body = _course(recording) * np.exp(-1j * yaw)
-        states.append(np.column_stack([recording.position, yaw, body.real, body.imag, smoothed(_filled(yaw), 1) + 0 * yaw]))
+        states.append(
+            np.column_stack(
+                [recording.position, yaw, body.real, body.imag, smoothed(_filled(yaw), 1) + 0 * yaw]
+            )
+        )
         if np.nanpercentile(np.append(np.abs(body), 0), 95) > _FASTEST:
             raise InputError(
-                f"{recording.path}: the track moves at over {_FASTEST:g} m/s. Give the units of the time and the "
+                f"{recording.path}: the track moves at over {_FASTEST:g} m/s. Give the units of the "
+                "time and the "
                 "position, as in --units time=ms,position=cm."
             )
     derived = []
@@ -119,10 +139,15 @@ def _states(group: list[Recording], say: list[str]) -> tuple[list[Floats], bool]
         if name not in group[0].velocities:
             derived.append(name)
             continue
-        found = _velocity_scale(name, np.concatenate([r.velocities[name] for r in group]), np.concatenate(states)[:, column])
+        found = _velocity_scale(
+            name, np.concatenate([r.velocities[name] for r in group]), np.concatenate(states)[:, column]
+        )
         if found is None:
             derived.append(name)
-            say.append(f"the logged {name} does not agree with the track, and is not used. Check its unit and its frame.")
+            say.append(
+                f"the logged {name} does not agree with the track, and is not used. Check its unit "
+                "and its frame."
+            )
             continue
         say += [f"{name} {_SCALES[found]}."] if found != 1 else []
         for recording, own in zip(group, states, strict=True):
@@ -132,8 +157,8 @@ def _states(group: list[Recording], say: list[str]) -> tuple[list[Floats], bool]
 
 
 def _wiring(commands: list[Floats], states: list[Floats]) -> tuple[bool, tuple[int, ...]]:
-    """Whether the columns are swapped, and each one's sign, by how their sum drives surge and their difference
-    yaw.
+    """Whether the columns are swapped, and each one's sign, by how their sum drives surge and their
+    difference yaw.
     """
     pole = math.exp(-1 / RATE)
     felt = np.concatenate([lfilter([1 - pole], [1, -pole], np.nan_to_num(own), axis=0) for own in commands])
@@ -151,28 +176,39 @@ def _wiring(commands: list[Floats], states: list[Floats]) -> tuple[bool, tuple[i
     return max(itertools.product((False, True), itertools.product((1, -1), repeat=2)), key=merit)
 
 
-def _thrusts(group: list[Recording], states: list[Floats], table: ThrustTable, say: list[str]) -> list[Floats]:
+def _thrusts(
+    group: list[Recording], states: list[Floats], table: ThrustTable, say: list[str]
+) -> list[Floats]:
     joined = np.concatenate([r.commands for r in group])
     pulsed = [is_pulse_width(column) for column in joined.T]
-    for side in np.flatnonzero(pulsed):
-        joined[:, side], trim = from_neutral(joined[:, side])
+    for column in np.flatnonzero(pulsed):
+        joined[:, column], trim = from_neutral(joined[:, column])
         say.append(f"pulse widths were turned into thrust by the table, with neutral at {1500 + trim:g} us.")
     if 0 < np.nanmax(np.abs(joined), initial=0) <= 1:
-        say.append("the commands never exceed 1 N. If they are shares of full thrust, give that as in --units thrust=55N.")
+        say.append(
+            "the commands never exceed 1 N. If they are shares of full thrust, give that as in "
+            "--units thrust=55N."
+        )
     cuts = np.cumsum([len(r.time) for r in group])[:-1]
     swapped, signs = _wiring(np.split(joined * np.where(pulsed, 0.1, 1), cuts), states)
     joined *= signs
     joined[:, pulsed] = table(joined[:, pulsed])
     for side, sign in zip(("port", "starboard"), signs, strict=True):
-        say += [f"the motor logged as {side} is reversed: its command ahead drives the boat astern. It was turned round."] * (sign < 0)
+        say += [
+            f"the motor logged as {side} is reversed: its command ahead drives the boat astern. It was "
+            "turned round."
+        ] * (sign < 0)
     say += [
-        "the motors are swapped: the one logged as port turns the boat to port. They were exchanged. (A log in "
+        "the motors are swapped: the one logged as port turns the boat to port. They were "
+        "exchanged. (A log in "
         "east-north-up axes looks the same, and is mended by the same.)"
     ] * swapped
     return np.split(joined[:, ::-1] if swapped else joined, cuts)
 
 
-def read_runs(paths: Sequence[Path], options: LogOptions, table: ThrustTable, notices: list[str]) -> list[Run]:
+def read_runs(
+    paths: Sequence[Path], options: LogOptions, table: ThrustTable, notices: list[str]
+) -> list[Run]:
     """In the order of `paths`."""
     groups: dict[tuple[str, ...], dict[int, Recording]] = {}
     for index, path in enumerate(paths):
@@ -183,11 +219,16 @@ def read_runs(paths: Sequence[Path], options: LogOptions, table: ThrustTable, no
     for numbered in groups.values():
         group, say = list(numbered.values()), list[str]()
         states, derived = _states(group, say)
-        for (index, recording), own, commands in zip(numbered.items(), states, _thrusts(group, states, table, say), strict=True):
+        for (index, recording), own, commands in zip(
+            numbered.items(), states, _thrusts(group, states, table, say), strict=True
+        ):
             rows = np.column_stack([own, commands])
-            valid = np.isfinite(rows).all(axis=1)
+            valid = np.asarray(np.isfinite(rows).all(axis=1))
             if valid.sum() < RATE:
-                raise InputError(f"{recording.path}: position, heading and both commands are known together for under a second.")
+                raise InputError(
+                    f"{recording.path}: position, heading and both commands are known together for "
+                    "under a second."
+                )
             rows = np.apply_along_axis(_filled, 0, rows)
             valid = minimum_filter1d(valid, 15, mode="nearest") if derived else valid
             runs[index] = Run(recording.path, rows[:, :6], rows[:, 6:], valid, derived)

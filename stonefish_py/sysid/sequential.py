@@ -31,9 +31,14 @@ def fitness(simulated: Floats, logged: Floats) -> Floats:
     error = np.nan_to_num(simulated - logged, nan=1e3)
     error[..., YAW] = np.where(np.isnan(simulated[..., YAW]), 1e3, np.angle(np.exp(1j * error[..., YAW])))
     terms = ((1.5, [X, Y], 1.0), (0.5, [YAW], 0.75), (1.0, [U, V], 1.0), (0.5, [R], 0.75))
-    return -np.sum(
-        [weight * np.exp(-(error[..., axes] ** 2).sum(-1) / (2 * width**2)).sum(-1) for weight, axes, width in terms], axis=0
+    scores: Floats = np.sum(
+        [
+            weight * np.exp(-(error[..., axes] ** 2).sum(-1) / (2 * width**2)).sum(-1)
+            for weight, axes, width in terms
+        ],
+        axis=0,
     )
+    return -scores
 
 
 def _trajectories(spans: Sequence[Span]) -> list[Window]:
@@ -48,21 +53,35 @@ def _trajectories(spans: Sequence[Span]) -> list[Window]:
     return windows
 
 
-def _search(boat: Boat, values: Values, names: Sequence[str], spans: Sequence[Span], seed: int, tick: Callable[[float], object]) -> Values:
+def _search(
+    boat: Boat,
+    values: Values,
+    names: Sequence[str],
+    spans: Sequence[Span],
+    seed: int,
+    tick: Callable[[float], object],
+) -> Values:
     names = [name for name in names if name != "yaw_inertia" or boat.rigid_link]
     windows, generations = _trajectories(spans), _GENERATIONS_EACH * (len(names) + 1)
     size = max(len(names), 2)  # CMA needs two
-    search = CMA(np.zeros(size), 1.0, np.tile([-REACH, REACH], (size, 1)), seed=seed, population_size=CANDIDATES)
+    search = CMA(
+        np.zeros(size), 1.0, np.tile([-REACH, REACH], (size, 1)), seed=seed, population_size=CANDIDATES
+    )
 
     def scaled(x: Floats) -> Values:
-        return values | {name: np.maximum(values[name] * (1 + STEP * x[..., i]), boat.least(name)) for i, name in enumerate(names)}
+        return values | {
+            name: np.maximum(values[name] * (1 + STEP * x[..., i]), boat.least(name))
+            for i, name in enumerate(names)
+        }
 
     best, least = np.zeros(size), np.inf
     for _ in range(generations):
         xs = np.array([search.ask() for _ in range(CANDIDATES)])
         costs = np.zeros(CANDIDATES)
         for window in windows:
-            starts, commands = (np.repeat(rows[None], CANDIDATES, axis=0) for rows in (window.states[0], window.commands))
+            starts, commands = (
+                np.repeat(rows[None], CANDIDATES, axis=0) for rows in (window.states[0], window.commands)
+            )
             costs += fitness(boat.replay(starts, commands, scaled(xs)), window.states[1:])
         search.tell(list(zip(xs, costs, strict=True)))
         if costs.min() < least:
@@ -71,15 +90,21 @@ def _search(boat: Boat, values: Values, names: Sequence[str], spans: Sequence[Sp
     return {name: float(value) for name, value in scaled(best).items()}
 
 
-def fit_sequential(boat: Boat, spans: list[Span], values: Values, seed: int, tick: Callable[[float], object]) -> Values:
+def fit_sequential(
+    boat: Boat, spans: list[Span], values: Values, seed: int, tick: Callable[[float], object]
+) -> Values:
     """Locks each subset once it is fitted. `tick` is given shares of the work as they are done."""
     for kinds, names in STAGES:
-        if chosen := next(filter(None, ([span for span in spans if span.kind == kind] for kind in kinds)), None):
+        if chosen := next(
+            filter(None, ([span for span in spans if span.kind == kind] for kind in kinds)), None
+        ):
             values = _search(boat, values, names, chosen, seed, lambda share: tick(share / len(STAGES)))
     return values
 
 
-def fit_zigzag(boat: Boat, spans: list[Span], values: Values, seed: int, tick: Callable[[float], object]) -> Values:
+def fit_zigzag(
+    boat: Boat, spans: list[Span], values: Values, seed: int, tick: Callable[[float], object]
+) -> Values:
     """All nine at once, from the longest zigzag."""
     if not (zigzags := [span for span in spans if span.kind == "turning" and span.reversals >= 2]):
         raise InputError(f"{spans[0].run.path}: no log holds a zigzag. Record {MANOEUVRES['turning']}.")

@@ -15,7 +15,9 @@ MANOEUVRES = {
     "coasting": "a coast: from a straight run, cut both motors and let the boat glide for 10 s",
     "reverse": "a run astern: equal thrust astern for 10 s",
     "spin": "a spin: one motor ahead and the other astern for 10 s, each way round",
-    "turning": "a zigzag or a circle: under way, drive one motor harder than the other, changing sides every 5 s",
+    "turning": (
+        "a zigzag or a circle: under way, drive one motor harder than the other, changing sides every 5 s"
+    ),
 }
 _SHORTEST, _LONGEST_BREAK = 1.5, 0.7
 _EVEN = 0.15
@@ -66,19 +68,39 @@ def find_spans(run: Run) -> list[Span]:
         "turning": driven & ~even & ~spinning,
     }
     spans = [Span(kind, run, rows) for kind, flags in kinds.items() for rows in _stretches(flags, run.valid)]
-    turned = [s for s in spans if s.kind not in ("spin", "turning") or np.abs(r[s.rows]).mean() > TURNING_RATE]
+    turned = [
+        s for s in spans if s.kind not in ("spin", "turning") or np.abs(r[s.rows]).mean() > TURNING_RATE
+    ]
     return sorted(turned, key=lambda span: span.rows.start)
 
 
 def check_coverage(runs: list[Run], spans: list[Span]) -> list[str]:
     """Raises if no boat can be fitted, and otherwise returns notices of what is missing."""
     where = str(runs[0].path) + (f" (and {len(runs) - 1} more)" if len(runs) > 1 else "")
-    kinds, first = {span.kind for span in spans}, f"Record {MANOEUVRES['steady']}; and {MANOEUVRES['turning']}."
+    kinds, first = (
+        {span.kind for span in spans},
+        f"Record {MANOEUVRES['steady']}; and {MANOEUVRES['turning']}.",
+    )
     if all(np.abs(run.commands[run.valid]).max(initial=0) <= IDLE_THRUST for run in runs):
-        raise InputError(f"{where}: there is no thrust: neither command exceeds {IDLE_THRUST:g} N. Check that port and starboard are the motors' columns, in newtons or microseconds. {first}")
-    motion = np.abs(np.concatenate([smoothed(run.states[:, [U, V, R]], seconds=2)[run.valid] for run in runs]))
+        raise InputError(
+            f"{where}: there is no thrust: neither command exceeds {IDLE_THRUST:g} N. Check that port and "
+            f"starboard are the motors' columns, in newtons or microseconds. {first}"
+        )
+    motion = np.abs(
+        np.concatenate([smoothed(run.states[:, [U, V, R]], seconds=2)[run.valid] for run in runs])
+    )
     if ((motion > [MOVING_SPEED, MOVING_SPEED, 2 * TURNING_RATE]).any(axis=1).sum()) < _SHORTEST * RATE:
-        raise InputError(f"{where}: there is no motion, though the motors run. Was the boat afloat, with a position fix? {first}")
+        raise InputError(
+            f"{where}: there is no motion, though the motors run. Was the boat afloat, with a position "
+            f"fix? {first}"
+        )
     if not kinds & {"spin", "turning"}:
-        raise InputError(f"{where}: there is no turning, so yaw and sway cannot be fitted. Record {MANOEUVRES['spin']}; and {MANOEUVRES['turning']}.")
-    return [f"{where}: no {kind} span was found. For a better fit, record {how}." for kind, how in MANOEUVRES.items() if kind not in kinds]
+        raise InputError(
+            f"{where}: there is no turning, so yaw and sway cannot be fitted. Record "
+            f"{MANOEUVRES['spin']}; and {MANOEUVRES['turning']}."
+        )
+    return [
+        f"{where}: no {kind} span was found. For a better fit, record {how}."
+        for kind, how in MANOEUVRES.items()
+        if kind not in kinds
+    ]

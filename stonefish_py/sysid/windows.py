@@ -9,8 +9,8 @@ from stonefish_py.errors import InputError, SimulationError
 from stonefish_py.files import Floats
 from stonefish_py.sysid.boat import LEAD_IN, Boat, Values
 from stonefish_py.sysid.recording import RATE
-from stonefish_py.sysid.runs import YAW, Run
-from stonefish_py.sysid.spans import IDLE_THRUST
+from stonefish_py.sysid.runs import YAW, Run, U
+from stonefish_py.sysid.spans import IDLE_THRUST, MOVING_SPEED
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,10 @@ class Window:
 
     @property
     def commands(self) -> Floats:
-        """With those that lead in to it."""
-        return self.run.commands[np.maximum(np.arange(self.start - LEAD_IN, self.start + self.length), 0)]
+        """With those that lead in to it. Before its log, a boat that starts from rest had none."""
+        rows = np.arange(self.start - LEAD_IN, self.start + self.length)
+        moving = np.abs(self.run.states[0, U:]).max() > MOVING_SPEED
+        return np.where((rows[:, None] >= 0) | moving, self.run.commands[np.maximum(rows, 0)], 0.0)
 
     @property
     def driven(self) -> bool:
@@ -58,7 +60,11 @@ class Score:
 
     def summary(self) -> dict[str, float]:
         position, heading = self.misses
-        return {"position_rmse": float(np.sqrt(np.mean(position**2))), "heading_mae_deg": float(heading.mean()), "windows": len(position)}
+        return {
+            "position_rmse": float(np.sqrt(np.mean(position**2))),
+            "heading_mae_deg": float(heading.mean()),
+            "windows": len(position),
+        }
 
 
 def scored_windows(runs: Sequence[Run], seconds: float) -> list[Window]:
@@ -66,7 +72,8 @@ def scored_windows(runs: Sequence[Run], seconds: float) -> list[Window]:
     length = max(round(seconds * RATE), 1)
     if not (windows := [window for window in cut(runs, length, length) if window.driven]):
         raise InputError(
-            f"{runs[0].path}: there is no thrust to score: no window of {seconds:g} s has a mean command above "
+            f"{runs[0].path}: there is no thrust to score: no window of {seconds:g} s has a mean "
+            "command above "
             f"{IDLE_THRUST:g} N. Record a run under power, or shorten --window."
         )
     return windows
@@ -74,8 +81,13 @@ def scored_windows(runs: Sequence[Run], seconds: float) -> list[Window]:
 
 def score(boat: Boat, windows: list[Window], values: Values | None = None) -> Score:
     """Takes nothing from a window but its first state and the commands: no current, and no compass error."""
-    tracks = boat.replay(np.array([w.states[0] for w in windows]), np.array([w.commands for w in windows]), values)
+    tracks = boat.replay(
+        np.array([w.states[0] for w in windows]), np.array([w.commands for w in windows]), values
+    )
     if not (sound := np.isfinite(tracks).all(axis=(1, 2))).all():
         window = windows[int(sound.argmin())]
-        raise SimulationError(f"{boat.name} diverged when replaying {window.run.path} from {window.start / RATE:g} s. Raise <solver><rate>.")
+        raise SimulationError(
+            f"{boat.name} diverged when replaying {window.run.path} from {window.start / RATE:g} s. Raise "
+            "<solver><rate>."
+        )
     return Score(windows, tracks)

@@ -26,7 +26,8 @@ class Gains:
     yaw_i: float
     yaw_d: float
     sight: float
-    """The look-ahead on a path. On station, the distance at which the goal's bearing takes over, in metres."""
+    """The look-ahead on a path. On station, the distance at which the goal's bearing takes over, in metres.
+    """
     sight_i: float
     """On a path, the gain on the summed cross-track error. On station, how sharply the bearing takes over."""
     turning: float
@@ -43,7 +44,9 @@ GAINS = {
 def _fitting(thrust: Floats, least: Floats, most: Floats) -> Floats:
     """The factor, for each boat, that brings all its thrusters within their limits."""
     room = np.abs(np.where(thrust < 0, least, most))
-    return np.array(np.min(np.maximum(room, 1e-9) / np.maximum(np.abs(thrust), 1e-9), axis=1, keepdims=True, initial=1.0))
+    return np.array(
+        np.min(np.maximum(room, 1e-9) / np.maximum(np.abs(thrust), 1e-9), axis=1, keepdims=True, initial=1.0)
+    )
 
 
 class _Allocation:
@@ -54,7 +57,9 @@ class _Allocation:
         thrusters, model = boat.node.all("actuator"), boat.links[0].node.optional("maneuvering")
         whole = boat.whole()
         self._masses = [whole.mass, whole.inertia[2, 2]] + diagonal_of(model.optional("added_mass"))[[0, 5]]
-        self._linear, self._quadratic = (diagonal_of(model.optional(f"{kind}_damping"))[[0, 5]] for kind in ("linear", "quadratic"))
+        self._linear, self._quadratic = (
+            diagonal_of(model.optional(f"{kind}_damping"))[[0, 5]] for kind in ("linear", "quadratic")
+        )
         mounts = np.array([boat.link_of(node).pose @ pose_of(node.find("origin")) for node in thrusters])
         self._ahead = mounts[:, 0, 0]
         arms = np.cross(mounts[:, :3, 3] - whole.cg, mounts[:, :3, 0])[:, 2]
@@ -82,7 +87,9 @@ class _Allocation:
         wanted = thrust / np.where(thrust * self._gain < 0, astern, ahead)
         # Within the deadband, thrust is given in pulses that have the wanted mean.
         self._owed += wanted
-        pulse = np.where(np.abs(self._owed) > self._deadband / 2, 1.01 * self._deadband * np.sign(self._owed), 0)
+        pulse = np.where(
+            np.abs(self._owed) > self._deadband / 2, 1.01 * self._deadband * np.sign(self._owed), 0
+        )
         command = np.where(np.abs(wanted) > self._deadband, wanted, pulse)
         self._owed -= command
         share = command / np.maximum(np.where(command < 0, -self._low, self._high), 1e-9)
@@ -96,21 +103,31 @@ class Classical:
     def __init__(self, environments: BoatVectorEnv, gains: Gains | None = None) -> None:
         self._gains, self._settings = gains or GAINS[environments.task], environments.settings
         self._names, self._follows = environments.observation_names, environments.task == "path-following"
-        self._allocate = _Allocation(environments._vessel, self._settings.action_scale, environments.num_envs, self._gains.turning)
+        self._allocate = _Allocation(
+            environments._vessel, self._settings.action_scale, environments.num_envs, self._gains.turning
+        )
         self._sums = np.zeros((3, environments.num_envs))
 
     def _summed(self, row: int, error: Floats) -> Floats:
-        self._sums[row] = np.clip(self._sums[row] + error / self._settings.rate, -_INTEGRAL_LIMIT, _INTEGRAL_LIMIT)
+        self._sums[row] = np.clip(
+            self._sums[row] + error / self._settings.rate, -_INTEGRAL_LIMIT, _INTEGRAL_LIMIT
+        )
         return np.array(self._sums[row])
 
     def __call__(self, observations: Singles) -> Floats:
         seen, k = dict(zip(self._names, observations.T.astype(float), strict=True)), self._gains
-        heading, speeds = np.arctan2(seen["heading_sin"], seen["heading_cos"]), np.zeros((len(observations), 2))
+        heading, speeds = (
+            np.arctan2(seen["heading_sin"], seen["heading_cos"]),
+            np.zeros((len(observations), 2)),
+        )
         if self._follows:
             off = seen["cross_track"]
             heading -= np.arctan(off / k.sight + k.sight_i * self._summed(2, off))
             points = np.array([seen[f"waypoint{i}_x"] + 1j * seen[f"waypoint{i}_y"] for i in range(3)])
-            bend = np.angle((points[2] - points[1]) * np.conj(points[1] - points[0])) / self._settings.path.spacing
+            bend = (
+                np.angle((points[2] - points[1]) * np.conj(points[1] - points[0]))
+                / self._settings.path.spacing
+            )
             speeds[:, 0] = self._settings.target_speed
             speeds[:, 1] = speeds[:, 0] * bend
             error, rate = speeds[:, 0] - seen["u"], seen["accel_x"]

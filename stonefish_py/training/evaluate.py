@@ -25,7 +25,8 @@ def in_conditions(settings: TaskSettings, conditions: str) -> TaskSettings:
     if conditions == "training":
         return settings
     spread = {
-        name: value if name in ("lag", "asymmetry") else _RIVER_SPREAD for name, value in vars(settings.spread).items()
+        name: value if name in ("lag", "asymmetry") else _RIVER_SPREAD
+        for name, value in vars(settings.spread).items()
     }
     return changed(settings, {"current_speed": _RIVER_CURRENT, "spread": spread})
 
@@ -65,7 +66,9 @@ def run_trial(
         poses = [environments.poses()[:kept]]
         for step in range(steps):
             observations, _, lost, _, info = environments.step(controller(observations))
-            own[:3] += np.array([info["position_error"] ** 2, np.abs(info["heading_error"]), info["speed"]]) / steps
+            own[:3] += (
+                np.array([info["position_error"] ** 2, np.abs(info["heading_error"]), info["speed"]]) / steps
+            )
             own[3, lost] = 1
             poses += [environments.poses()[:kept]] if kept else []
             progress(first + min(size, episodes - first) * (step + 1) / steps)
@@ -81,16 +84,23 @@ def _wilson(share: float, count: int) -> list[float]:
 
 
 def score(trial: Trial) -> dict[str, Any]:
-    """Over every step of every episode. The 95% intervals are from a bootstrap over episodes, and Wilson's for
-    the share that was lost.
+    """Over every step of every episode. The 95% intervals are from a bootstrap over episodes, and Wilson's
+    for the share that was lost.
     """
     count = len(trial.lost)
     rows = np.array([trial.squared_error, trial.heading_error, trial.speed])
     random = np.random.default_rng(0)
-    means = np.array([rows.mean(1), *(rows[:, random.integers(count, size=count)].mean(1) for _ in range(_RESAMPLES))])
-    metrics = {"position_rmse": np.sqrt(means[:, 0]), "heading_mae_deg": np.degrees(means[:, 1]), "mean_speed": means[:, 2]}
+    means = np.array(
+        [rows.mean(1), *(rows[:, random.integers(count, size=count)].mean(1) for _ in range(_RESAMPLES))]
+    )
+    metrics = {
+        "position_rmse": np.sqrt(means[:, 0]),
+        "heading_mae_deg": np.degrees(means[:, 1]),
+        "mean_speed": means[:, 2],
+    }
     intervals = {
-        name: np.percentile(values[1:], [2.5, 97.5]).tolist() if count > 1 else None for name, values in metrics.items()
+        name: np.percentile(values[1:], [2.5, 97.5]).tolist() if count > 1 else None
+        for name, values in metrics.items()
     }
     return {
         **{name: float(values[0]) for name, values in metrics.items()},

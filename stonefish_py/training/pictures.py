@@ -24,13 +24,18 @@ def plot_tracks(trials: dict[str, Trial], lost_distance: float, title: str, path
                 goal = goal[: np.argmin(np.abs(goal - way[-1])) + 2] if len(goal) else goal
                 axes.plot(goal.imag, goal.real, ".:", color="0.45", markersize=3)
                 axes.plot(way.imag, way.real, color=f"C{i}")
-                axes.plot(way.imag[-1], way.real[-1], "x" if trial.lost[i] else "o", color=f"C{i}", markersize=5)
+                axes.plot(
+                    way.imag[-1], way.real[-1], "x" if trial.lost[i] else "o", color=f"C{i}", markersize=5
+                )
             if not len(trial.conditions[0]["waypoints"]):
                 ring = lost_distance * np.exp(np.linspace(0, 2j * np.pi, 100))
                 axes.plot(ring.real, ring.imag, ":", [0], [0], "+", color="0.3")
             axes.set(title=name, xlabel="To starboard (m)", aspect="equal")
         panels[0].set_ylabel("Ahead (m)")
-        canvas.supxlabel(f"The first {len(trial.tracks)} episodes. A dot marks the end of one; a cross, of a lost one.", fontsize=9)
+        canvas.supxlabel(
+            f"The first {len(trial.tracks)} episodes. A dot marks the end of one; a cross, of a lost one.",
+            fontsize=9,
+        )
 
 
 def animate(trials: dict[str, Trial], chart: Chart, path: Path) -> None:
@@ -41,6 +46,8 @@ def animate(trials: dict[str, Trial], chart: Chart, path: Path) -> None:
         for i, (name, trial) in enumerate(trials.items()):
             step = round(share * (len(trial.tracks[0]) - 1))
             caption = f"{name}, {step / trial.rate:.1f} s"
-            frame.paste(chart.draw(trial.conditions[0], trial.tracks[0][: step + 1], caption), ((SIZE + 4) * i, 0))
+            frame.paste(
+                chart.draw(trial.conditions[0], trial.tracks[0][: step + 1], caption), ((SIZE + 4) * i, 0)
+            )
         frames.append(frame.quantize(32, Image.Quantize.FASTOCTREE))
     frames[0].save(path, save_all=True, append_images=frames[1:], duration=_FRAME_MILLISECONDS, loop=0)

@@ -107,7 +107,9 @@ class Policy:
         ]
         if tuple(self.metadata["observations"]) != observation_names(self.task, self.thrusters):
             raise ValueError("the observations are not those of its task")
-        ends = [(end.name, end.shape[-1]) for end in (*self._session.get_inputs(), *self._session.get_outputs())]
+        ends = [
+            (end.name, end.shape[-1]) for end in (*self._session.get_inputs(), *self._session.get_outputs())
+        ]
         if ends != [("observation", len(self.metadata["observations"])), ("action", len(self.thrusters))]:
             raise ValueError("it does not match the graph's inputs and outputs")
 
@@ -115,7 +117,9 @@ class Policy:
         """Takes one observation, or a row for each boat."""
         array, width = np.asarray(observations, np.float32), len(self.metadata["observations"])
         if array.shape[-1:] != (width,):
-            raise InputError(f"this {self.task} policy takes {width} observations, not the shape {array.shape}.")
+            raise InputError(
+                f"this {self.task} policy takes {width} observations, not the shape {array.shape}."
+            )
         actions: Singles = self._session.run(None, {"observation": array.reshape(-1, width)})[0]
         return actions.reshape(*array.shape[:-1], len(self.thrusters))
 
@@ -126,7 +130,9 @@ class Policy:
             packed = base64.b64decode(self.metadata["vessel"])
             texts = json.loads(zlib.decompressobj().decompress(packed, _MAX_BYTES))
             files = {name: text.encode() for name, text in texts.items()}
-            if not files or any(PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts for name in files):
+            if not files or any(
+                PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts for name in files
+            ):
                 raise ValueError
         except (ValueError, TypeError, AttributeError, zlib.error):
             raise InputError(f"{self.path}: the vessel in its metadata is damaged.") from None

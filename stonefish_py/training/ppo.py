@@ -31,7 +31,9 @@ class _Actor(GaussianMixin, Model):  # type: ignore[misc]
         Model.__init__(self, **spaces)
         GaussianMixin.__init__(self, max_log_std=max(2.0, math.log(settings.initial_deviation)))
         self.net = _perceptron(self.num_observations, *settings.hidden, self.num_actions)
-        self.log_std = torch.nn.Parameter(torch.full((self.num_actions,), math.log(settings.initial_deviation)))
+        self.log_std = torch.nn.Parameter(
+            torch.full((self.num_actions,), math.log(settings.initial_deviation))
+        )
         self.output_scale = settings.output_scale
 
     def compute(self, inputs: dict[str, Any], role: str = "") -> tuple[torch.Tensor, dict[str, Any]]:
@@ -66,7 +68,10 @@ class Learner:
         scalers: dict[str, Any] = {}
         for name in ("observation", "state", "value"):
             scalers[f"{name}_preprocessor"] = RunningStandardScaler
-            scalers[f"{name}_preprocessor_kwargs"] = {"size": spaces.get(f"{name}_space", 1), "device": device}
+            scalers[f"{name}_preprocessor_kwargs"] = {
+                "size": spaces.get(f"{name}_space", 1),
+                "device": device,
+            }
         self.agent = PPO(
             models={"policy": _Actor(settings, **spaces), "value": _Critic(settings, **spaces)},
             memory=RandomMemory(memory_size=settings.rollout, num_envs=environments.num_envs, device=device),
@@ -129,7 +134,10 @@ class Learner:
                 **clock,
             )
             self._observations = self._tensor(observations)
-        means = {name: float(total) / (self._settings.rollout * environments.num_envs) for name, total in sums.items()}
+        means = {
+            name: float(total) / (self._settings.rollout * environments.num_envs)
+            for name, total in sums.items()
+        }
         return means | ({"lost_fraction": float(lost / ended)} if ended else {})
 
     def update(self, progress: float) -> dict[str, float]:

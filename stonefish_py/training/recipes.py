@@ -64,7 +64,10 @@ _QUICK = {
     },
 }
 RECIPES: dict[str, dict[str, list[dict[str, Any]]]] = {
-    "quick": {"station-keeping": [_QUICK, {"ppo.discount": 0.99, "reward.heading_width": 0.18}], "path-following": [_QUICK]},
+    "quick": {
+        "station-keeping": [_QUICK, {"ppo.discount": 0.99, "reward.heading_width": 0.18}],
+        "path-following": [_QUICK],
+    },
     "paper": {"station-keeping": [{"ppo.rollout": 256, "ppo.discount": 0.9975}], "path-following": []},
 }
 

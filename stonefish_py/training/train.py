@@ -72,12 +72,15 @@ class Training:
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{path}: not a record of training. Start again with --force.") from None
         if version != FORMAT_VERSION:
-            raise InputError(f"{path}: it has format version {version}, and this release reads {FORMAT_VERSION}.")
+            raise InputError(
+                f"{path}: it has format version {version}, and this release reads {FORMAT_VERSION}."
+            )
         for name, value in self._identity.items():
             if settings.get(name) != value:
                 was = "another vessel" if name == "vessel" else f"{name} = {settings.get(name)}, not {value}"
                 raise InputError(
-                    f"{self.folder}: it holds a run with {was}. Choose another folder, or overwrite it with --force."
+                    f"{self.folder}: it holds a run with {was}. Choose another folder, or overwrite it "
+                    "with --force."
                 )
         return manifest
 
@@ -89,7 +92,9 @@ class Training:
                 (self.folder / name).unlink(missing_ok=True)
             shutil.rmtree(self.folder / LOGS, ignore_errors=True)
         elif self._earlier().get("finished") and not resume:
-            raise InputError(f"{self.folder}: this run has finished. Choose another folder, or repeat it with --force.")
+            raise InputError(
+                f"{self.folder}: this run has finished. Choose another folder, or repeat it with --force."
+            )
         elif (path := self.folder / CHECKPOINT).exists():
             try:
                 saved = torch.load(path, map_location="cpu", weights_only=True)
@@ -107,7 +112,7 @@ class Training:
         write_json(self.folder / MANIFEST, self.manifest)
 
     def run(self, report: Callable[[int, dict[str, float]], object]) -> Path:
-        """Trains to the end, and returns the policy's path. `report` gets each iteration's number and means."""
+        """Returns the policy's path. `report` gets each iteration's number and means."""
         ppo, first, learner = self._recipe.ppo, self.manifest["iteration"], self._learner
         self._environments.curriculum_steps = first * ppo.rollout
         torch.manual_seed(_derived_seed(self._seed, first + 1))
@@ -119,7 +124,9 @@ class Training:
             for iteration in range(first + 1, ppo.iterations + 1):
                 means = learner.collect() | learner.update((iteration - 1) / ppo.iterations)
                 for tag, value in means.items():
-                    writer.add_scalar(tag=tag, value=value, timestep=iteration * ppo.rollout * ppo.environments)
+                    writer.add_scalar(
+                        tag=tag, value=value, timestep=iteration * ppo.rollout * ppo.environments
+                    )
                 self.manifest |= {"iteration": iteration, "seconds": time.monotonic() - began}
                 if time.monotonic() - saved > _CHECKPOINT_SECONDS or iteration in (1, ppo.iterations):
                     self._save()
