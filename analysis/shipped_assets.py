@@ -1,4 +1,4 @@
-"""Regenerates the shipped BlueBoat's hull and the AUV's seabed, and prints the boat's derived coefficients.
+"""Regenerates the shipped meshes and the AUV's seabed, and prints the BlueBoat's derived coefficients.
 
 They come from the code of `sysid hull`, which needs the sysid extra. The BlueBoat's dimensions are listed,
 with their sources, in docs/shipped-scenarios.md. The lines between them are our own.
@@ -17,6 +17,7 @@ from stonefish_py.sysid.hull_scenario import to_obj, vertical_damping
 from stonefish_py.sysid.hull_settings import HullSettings
 
 SCENARIOS = Path(__file__).resolve().parents[1] / "scenarios"
+MADE_BY = "Made by analysis/shipped_assets.py"
 LENGTH, BEAM, HEIGHT, HULL_WIDTH, KEEL_SPACING = 1.195, 0.910, 0.376, 0.177, 0.583
 MASS, INERTIA = 21.0, (2.4, 3.9, 6.31)
 CG_BELOW_DECK, BODY_DEPTH = 0.15, 0.235
@@ -52,15 +53,18 @@ def main() -> None:
     mesh, given = twin_hull(), HullSettings(inertia=INERTIA)
     level = float_hull(mesh, MASS, replace(given, added_mass=(0.0,) * 6), "the hull")
     hull = float_hull(mesh, MASS, replace(given, cg=(level.cg[0], 0, CG_BELOW_DECK)), "the hull")
-    (SCENARIOS / "meshes" / "blueboat_hull.obj").write_bytes(
-        to_obj(mesh - hull.cg, "Made by analysis/shipped_assets.py")
-    )
+    (SCENARIOS / "meshes" / "blueboat_hull.obj").write_bytes(to_obj(mesh - hull.cg, MADE_BY))
     print(f"{len(mesh)} faces, with a draft of {hull.draft:.3f} m to the skegs")
     print(f"origin {hull.cg[0]:.3f} m from the stern, at z = {CG_BELOW_DECK - hull.waterline:.6f}")
     print(
         f"added mass {hull.added_mass.round(2)}; heave, roll and pitch damping "
         f"{vertical_damping(hull).round(1)}"
     )
+
+    for name, length in (("empty", 0.001), ("full", 0.1)):  # a piston's stroke in a tank of one litre
+        ring = np.array([[0, 1, 1], [0, -1, 1], [0, -1, -1], [0, 1, -1]]) * 0.05
+        tank = loft(np.array([ring, ring + np.array([length, 0, 0])]))
+        (SCENARIOS / "meshes" / f"tank_{name}.obj").write_bytes(to_obj(tank, MADE_BY))
 
     x, y = np.meshgrid(*[np.linspace(-1, 1, 129)] * 2)
     hills = 0.5 + 0.25 * np.sin(9 * x + 2 * y) * np.cos(7 * y) + 0.2 * np.sin(4 * x - 3 * y + 1)

@@ -195,13 +195,14 @@ def test_speed_damping_thrust_losses_and_delay(engine, tmp_path):
     expected = sail(legs, noise=0, **extra)
     model = Boat("blueboat", None, {}, 1, (-25, 50))
     path = write_files(model.scenario_files(model.prior | TRUTH | extra), tmp_path)
+    path.write_text(path.read_text().replace('value="120"', 'value="1200"'))  # the steps are of first order
     batch = Batch(path, 9)
     batch.set_state({"yaw": expected[0, 3]})
     with Simulation(path, engine) as boat:
         boat.set_state({"yaw": expected[0, 3]})
         states = [advance(boat, 0.1, row[7:]).values for row in expected[:-1]]
-    assert np.array(states)[:, [0, 1, 6, 7, 11]] == pytest.approx(expected[1:, [1, 2, 4, 5, 6]], abs=0.08)
-    rolled = batch.rollout(expected[:-1, 7:], 12).values[8]
+    assert np.array(states)[:, [0, 1, 6, 7, 11]] == pytest.approx(expected[1:, [1, 2, 4, 5, 6]], abs=0.02)
+    rolled = batch.rollout(expected[:-1, 7:], 120).values[8]
     assert batch.vectorised and rolled == pytest.approx(
         np.array(states), abs=0 if engine == "embedded" else 0.01
     )

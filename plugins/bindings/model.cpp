@@ -57,32 +57,41 @@ void bindModel(py::module_& module) {
              m.addVehicle(name, {pose.position, fromEuler(toEuler(pose.rotation)), {}}, fixed,
                           {mass, toVector(cg), toMatrix(inertia, 3)});
            })
-      .def("add_surface", [](Model& m, const py::iterable& parts) { m.addSurface(toParts(parts)); })
+      .def("add_link",
+           [](Model& m, py::handle link, const Array& pose, const py::iterable& parts, double mass,
+              const Array& cg) {
+             m.addLink(toElement(link), toPose(pose), toParts(parts), mass, toVector(cg));
+           })
       .def("add_maneuvering", [](Model& m, py::handle link, const py::iterable& parts,
                                  double mass) { m.addManeuvering(toElement(link), toParts(parts), mass); })
       .def("add_collider", [](Model& m, const Array& triangles,
                               Text material) { m.addCollider(toTriangles(triangles), material); })
-      .def("add_actuator", [](Model& m, Text name, py::handle node,
-                              const Array& link) { m.addActuator(name, toElement(node), toPose(link)); })
-      .def("add_sensor", [](Model& m, Text name, py::handle node,
-                            const Array& link) { m.addSensor(name, toElement(node), toPose(link)); })
+      .def("add_actuator",
+           [](Model& m, Text name, py::handle node, size_t link, const Array& pose) {
+             m.addActuator(name, toElement(node), link, toPose(pose));
+           })
+      .def("add_sensor", [](Model& m, Text name, py::handle node, size_t link,
+                            const Array& pose) { m.addSensor(name, toElement(node), link, toPose(pose)); })
       .def("add_dipoles",
            [](Model& m, py::handle node, const Array& link) { m.addDipoles(toElement(node), toPose(link)); })
       .def("add_static_dipoles", [](Model& m, py::handle node,
                                     const Array& pose) { m.addStaticDipoles(toElement(node), toPose(pose)); })
-      .def("add_plane", [](Model& m, const Array& pose,
-                           Text material) { m.addObstacle(std::make_unique<Plane>(toPose(pose)), material); })
+      .def("add_plane",
+           [](Model& m, const Array& pose, Text material, py::handle node) {
+             m.addObstacle(std::make_shared<Plane>(toPose(pose)), material, toElement(node), toPose(pose));
+           })
       .def("add_triangles",
-           [](Model& m, const Array& triangles, Text material) {
-             m.addObstacle(std::make_unique<TriangleShape>(toTriangles(triangles)), material);
+           [](Model& m, const Array& triangles, Text material, py::handle node) {
+             m.addObstacle(std::make_shared<TriangleShape>(toTriangles(triangles)), material,
+                           toElement(node));
            })
       .def("add_heightfield", [](Model& m, const Array& pose, const Array& z, double stepX, double stepY,
-                                 Text material) {
+                                 Text material, py::handle node) {
         require(z.ndim() == 2 && z.shape(0) > 1 && z.shape(1) > 1,
                 "a heightfield needs at least two rows and two columns");
-        m.addObstacle(std::make_unique<Heightfield>(toPose(pose), std::vector(z.data(), z.data() + z.size()),
+        m.addObstacle(std::make_shared<Heightfield>(toPose(pose), std::vector(z.data(), z.data() + z.size()),
                                                     z.shape(1), stepX, stepY),
-                      material);
+                      material, toElement(node), toPose(pose));
       });
 
   // The models check their own elements. These let the loader ask before any engine starts.
@@ -94,8 +103,19 @@ void bindModel(py::module_& module) {
              });
   module.def("check_weather", [](py::handle environment) {
     const Element element = toElement(environment);
+    static_cast<void>(Water(element));
     static_cast<void>(Wind(element));
     return Sea(element).significantHeight();
+  });
+  module.def("check_surface",
+             [](py::handle link, const py::iterable& parts, double mass, py::handle environment) {
+               WettedSurface(toParts(parts), toElement(link), {}, mass, {}, toElement(environment));
+             });
+  module.def("check_soil", [](py::handle soil) { Soil{toElement(soil)}; });
+  module.def("check_track", [](py::handle actuator, const py::iterable& parts) {
+    Pads pads;
+    for (const WetPart& part : toParts(parts)) pads.addPart(part.triangles);
+    pads.addTrack(toElement(actuator), {});
   });
   module.def("check_linear_thruster", [](py::handle actuator) { readLinearThruster(toElement(actuator)); });
 }

@@ -53,6 +53,7 @@ py::class_<Session> bindSession(py::module_& module) {
              const Vector wind = s.engine().wind();
              return toArray({wind.x, wind.y, wind.z});
            })
+      .def("ruts", [](const Session& s) { return toArray(s.engine().ruts()); })
       .def("reading", [](const Session& s, size_t sensor) { return toArray(s.reading(sensor)); })
       .def("actuator", [](const Session& s,
                           size_t index) { return toArray({s.lastCommand(index), s.engine().output(index)}); })

@@ -51,7 +51,7 @@ Twist ContactSolver::resolve(const Collider& collider, const Pose& pose, const M
   const double radius = norm(collider.bounds.size()) / 2;
   const double travel = dt * (norm(velocity.at(middle)) + radius * norm(velocity.angular));
   for (const Ground::Obstacle& obstacle : ground_.obstacles) {
-    if (!obstacle.shape->near(pose * middle, radius + travel + kSlop)) continue;
+    if (obstacle.soft || !obstacle.shape->near(pose * middle, radius + travel + kSlop)) continue;
     for (const Collider::Probe& probe : collider.probes) {
       const Vector point = pose * probe.point;
       // Where the surface lies from the point, as a signed distance along its normal.

@@ -3,15 +3,16 @@
 
 #include <memory>
 
-#include "embedded/shapes.hpp"
+#include "models/seabed/shapes.hpp"
 #include "models/sensors/stock_sensor.hpp"
 
 namespace sfpy {
 
 struct Ground : RayTarget {
   struct Obstacle {
-    std::unique_ptr<Shape> shape;
+    std::shared_ptr<const Shape> shape;
     size_t material;
+    bool soft;  ///< soil takes the place of rigid contact
   };
   std::vector<Obstacle> obstacles;
 

@@ -21,8 +21,10 @@ void Model::addVehicle(const std::string& name, const State& start, bool fixed, 
   defaults.vehicles.push_back({rigid, {}});
 }
 
-void Model::addSurface(std::vector<WetPart> parts) {
-  vehicles.back().surfaces.emplace_back(std::move(parts));
+void Model::addLink(const Element& link, const Pose& pose, std::vector<WetPart> wet, double mass,
+                    const Vector& cg) {
+  LinkSurface& added = vehicles.back().links.emplace_back();
+  if (!wet.empty()) added.wet.emplace(std::move(wet), link, pose, mass, cg, environment);
 }
 
 void Model::addManeuvering(const Element& baseLink, const std::vector<WetPart>& parts, double linkMass) {
@@ -32,29 +34,37 @@ void Model::addManeuvering(const Element& baseLink, const std::vector<WetPart>& 
 
 void Model::addCollider(const Triangles& triangles, const std::string& material) {
   vehicles.back().collider.add(triangles, materials.index(material));
+  if (!seabeds.empty()) vehicles.back().links.back().pads.addPart(triangles);
 }
 
-void Model::addActuator(const std::string& name, const Element& actuator, const Pose& link) {
+void Model::addActuator(const std::string& name, const Element& actuator, size_t link, const Pose& pose) {
   layout.actuators.push_back(name);
   const std::string& type = actuator.text("type");
   const size_t vehicle = vehicles.size() - 1;
   if (type == "linear_thruster" || type == "thruster") vehicles.back().rotors.push_back(actuators.size());
   if (type == "linear_thruster") {
     actuators.push_back({Actuator::Kind::kLinear, vehicle, defaults.thrusters.size()});
-    defaults.thrusters.push_back(readLinearThruster(actuator, link));
-  } else if (type == "thruster" || type == "simple_thruster" || type == "push") {
+    defaults.thrusters.push_back(readLinearThruster(actuator, pose));
+  } else if (type == "thruster" || type == "simple_thruster" || type == "push" || type == "rudder" ||
+             type == "vbs") {
     actuators.push_back({Actuator::Kind::kStock, vehicle, stockActuators.size()});
-    stockActuators.emplace_back(actuator, link);
+    stockActuators.emplace_back(actuator, pose);
+  } else if (type == "track" && !vehicles.back().fixed && !seabeds.empty()) {
+    Pads& pads = vehicles.back().links.at(link).pads;
+    actuators.push_back({Actuator::Kind::kTrack, vehicle, pads.tracks.size(), link});
+    pads.addTrack(actuator, pose);
   } else {
     actuators.push_back({Actuator::Kind::kInert, vehicle, 0});
   }
 }
 
-void Model::addSensor(const std::string& name, const Element& sensor, const Pose& link) {
+void Model::addSensor(const std::string& name, const Element& sensor, size_t link, const Pose& pose) {
   const double rate = sensor.number("rate", 0);
-  Sensor added{vehicles.size() - 1, link * sensor.child("origin").pose(), {}, {}};
+  Sensor added{vehicles.size() - 1, pose * sensor.child("origin").pose(), {}, {}};
   if (SensorSetup::applies(sensor))
     added.drifting = {sensor, environment, SamplePeriod(layout.rate, rate).seconds};
+  else if (sensor.text("type") == "forces")
+    added.link = link;
   else
     added.read = readStockSensor(sensor);
   added.feelsWaves =
@@ -72,8 +82,10 @@ void Model::addStaticDipoles(const Element& carrier, const Pose& pose) {
   for (const Dipole& dipole : readDipoles(carrier)) dipoles.push_back(dipole.seenFrom(pose));
 }
 
-void Model::addObstacle(std::unique_ptr<Shape> shape, const std::string& material) {
-  ground.obstacles.push_back({std::move(shape), materials.index(material)});
+void Model::addObstacle(std::shared_ptr<const Shape> shape, const std::string& material, const Element& body,
+                        const Pose& frame) {
+  if (body.find("soil")) seabeds.push_back({Soil(body.child("soil")), frame, shape});
+  ground.obstacles.push_back({std::move(shape), materials.index(material), body.find("soil") != nullptr});
 }
 
 void Model::measure(size_t index, const State& now, const State& before, const Water& worldWater,

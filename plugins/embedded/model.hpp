@@ -7,8 +7,8 @@
 #include "engine/engine.hpp"
 #include "models/actuators/linear_thruster.hpp"
 #include "models/actuators/stock_actuator.hpp"
+#include "models/dynamics/link_forces.hpp"
 #include "models/hydrodynamics/maneuvering.hpp"
-#include "models/hydrodynamics/wetted_surface.hpp"
 #include "models/ocean/wind.hpp"
 #include "models/sensors/drifting_sensor.hpp"
 
@@ -32,15 +32,16 @@ struct Model {
     State start;
     bool fixed;
     std::optional<ManeuveringBody> maneuvering;
-    std::vector<WettedSurface> surfaces;  ///< of the links that have no plugin element
+    std::vector<LinkSurface> links;
     Collider collider;
     std::vector<Dipole> dipoles;
     std::vector<size_t> rotors;  ///< the actuators that have a propeller speed
   };
   struct Actuator {
-    enum class Kind { kLinear, kStock, kInert };
+    enum class Kind { kLinear, kStock, kTrack, kInert };
     Kind kind;
-    size_t vehicle, index;  ///< `index` counts within its kind
+    size_t vehicle, index;  ///< `index` counts within its kind, or for a track within its link
+    size_t link = 0;
   };
   struct Sensor {
     size_t vehicle;
@@ -48,6 +49,7 @@ struct Model {
     StockSensor read;  ///< unless it drifts
     std::optional<SensorSetup> drifting;
     bool feelsWaves = false;
+    std::optional<size_t> link{};  ///< whose forces it records, if that is its type
   };
 
   Layout layout;
@@ -58,6 +60,7 @@ struct Model {
   LatLon home;
   Materials materials;
   Ground ground;
+  std::vector<Seabed> seabeds;
   std::vector<Vehicle> vehicles;
   std::vector<Actuator> actuators;
   std::vector<StockActuator> stockActuators;
@@ -69,17 +72,22 @@ struct Model {
 
   // These add to the vehicle that was added last. Geometry and `link` poses are in its frame.
   void addVehicle(const std::string& name, const State& start, bool fixed, const MassProperties& rigid);
-  void addSurface(std::vector<WetPart> parts);
+  /// `wet` is empty for a link that water does not act on face by face.
+  void addLink(const Element& link, const Pose& pose, std::vector<WetPart> wet, double mass,
+               const Vector& cg);
   void addManeuvering(const Element& baseLink, const std::vector<WetPart>& parts, double linkMass);
+  /// To the link that was added last.
   void addCollider(const Triangles& triangles, const std::string& material);
   /// A type that this engine has no model for takes commands and does nothing.
-  void addActuator(const std::string& name, const Element& actuator, const Pose& link);
-  void addSensor(const std::string& name, const Element& sensor, const Pose& link);
+  void addActuator(const std::string& name, const Element& actuator, size_t link, const Pose& pose);
+  void addSensor(const std::string& name, const Element& sensor, size_t link, const Pose& pose);
 
   void addDipoles(const Element& carrier, const Pose& link);
 
   void addStaticDipoles(const Element& carrier, const Pose& pose);
-  void addObstacle(std::unique_ptr<Shape> shape, const std::string& material);
+  /// `body` is a <static>, whose soil gives way along the z axis of `frame`.
+  void addObstacle(std::shared_ptr<const Shape> shape, const std::string& material, const Element& body = {},
+                   const Pose& frame = {});
 
   /// Writes sample number `index` of a stock sensor, given its vehicle's state after and before the last
   /// step.

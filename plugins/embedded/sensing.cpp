@@ -13,7 +13,8 @@ class EmbeddedScene : public Scene {
   }
   bool inWater(const Vector& point) const override { return world_.water().covers(point); }
   Vector current(const Vector& point) const override { return world_.water().velocity(point); }
-  double temperature(const Vector&) const override { return world_.water().temperature; }
+  double temperature(const Vector& point) const override { return world_.water().at(point.z).temperature; }
+  double soundSpeed(const Vector& point) const override { return world_.water().at(point.z).soundSpeed; }
   size_t rotorCount() const override { return rotors_.size(); }
   double rotorSpeed(size_t rotor) const override { return world_.rotorSpeed(rotors_[rotor]); }
 

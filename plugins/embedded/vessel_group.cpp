@@ -1,6 +1,6 @@
 #include "embedded/vessel_group.hpp"
 
-#include "embedded/processor.hpp"
+#include "models/maths/processor.hpp"
 
 namespace sfpy {
 namespace {
@@ -26,9 +26,14 @@ Kernels kernels() {
 const char* instructionSet() { return kernels().step == stepVesselsBaseline ? "baseline" : "avx2"; }
 
 bool VesselGroup::covers(const Model& model) {
-  if (model.vehicles.size() != 1 || !model.water.jets.empty()) return false;
+  if (model.vehicles.size() != 1 || !model.water.jets.empty() || model.water.column || model.water.shear)
+    return false;
   const Model::Vehicle& vehicle = model.vehicles[0];
-  if (vehicle.fixed || !vehicle.maneuvering || !vehicle.surfaces.empty()) return false;
+  if (vehicle.fixed || !vehicle.maneuvering) return false;
+  for (const LinkSurface& link : vehicle.links)
+    if (link.wet) return false;
+  for (const Model::Sensor& sensor : model.sensors)
+    if (sensor.link) return false;
   if (model.defaults.thrusters.size() != model.actuators.size()) return false;
 
   // A vessel that stays afloat cannot touch a seabed that is twice its own size below the troughs.

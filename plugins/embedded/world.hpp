@@ -19,6 +19,7 @@ class World : public Engine, private WorldView {
   double output(size_t actuator) const override;
   Vector wind() const override { return gusts_.now(); }
   State state(size_t body) const override { return bodies_.at(body).now; }
+  std::vector<double> ruts() const override;
   void setState(size_t body, const State& state) override;
   void measure(size_t sensor, uint64_t index, double time, double* row) override;
 
@@ -27,6 +28,8 @@ class World : public Engine, private WorldView {
     State now, before;
     Inertia<double> inertia;
     SurfaceForecast<double> surface;
+    std::vector<LinkForces> links;
+    Mobility mobility;
   };
 
   const Water& water() const override { return water_; }
@@ -39,6 +42,7 @@ class World : public Engine, private WorldView {
   std::shared_ptr<const Model> model_;
   Parameters parameters_;
   Water water_;
+  SoftGround ground_;
   Waves waves_;
   Gusts gusts_;
   double steps_ = 0;

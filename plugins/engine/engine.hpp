@@ -26,10 +26,6 @@ struct Layout {
 /// In m/s or rad/s. Bullet clamps a robot's velocities to this, so reaching it is how a run blows up there.
 constexpr double kRunawaySpeed = 1000;
 
-inline bool isFinite(const State& s) {
-  return std::isfinite(dot(s.position, s.position) + dot(s.velocity, s.velocity) + s.attitude.w);
-}
-
 /// Not finite, or on its way there.
 inline bool hasRunAway(const State& s) {
   const auto sane = [](const Vector& v) { return dot(v, v) < 0.999 * kRunawaySpeed * kRunawaySpeed; };
@@ -56,6 +52,8 @@ class Engine {
   /// The wind that the plugins applied in the last step.
   virtual Vector wind() const = 0;
   virtual State state(size_t body) const = 0;
+  /// Rows of north, east and permanent sinkage, for each cell of soil that has been pressed.
+  virtual std::vector<double> ruts() const = 0;
   virtual void setState(size_t body, const State& state) = 0;
   /// Writes the sensor's sample number `index`. Samples are asked for in order.
   virtual void measure(size_t sensor, uint64_t index, double time, double* row) = 0;

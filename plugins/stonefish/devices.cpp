@@ -9,6 +9,7 @@
 #include <actuators/Thruster.h>
 #include <actuators/VariableBuoyancy.h>
 
+#include "stonefish/deep_sea.hpp"
 #include "stonefish/linear_thruster.hpp"
 
 namespace sfpy {
@@ -42,11 +43,16 @@ void StonefishActuator::command(size_t channel, double value) {
   }
 }
 
-double StonefishActuator::output() const {
+double StonefishActuator::output(const Water* water) const {
   const sf::Actuator& a = *actuator_;
   if (const auto* linear = dynamic_cast<const LinearThrusterActuator*>(&a)) return linear->getThrust();
+  if (const auto* track = dynamic_cast<const TrackActuator*>(&a)) return track->getTraction();
   switch (a.getType()) {
-    case Type::THRUSTER: return static_cast<const sf::Thruster&>(a).getThrust();
+    case Type::THRUSTER: {
+      const auto& thruster = static_cast<const sf::Thruster&>(a);
+      return thruster.getThrust() *
+             (water ? water->densityRatio(thruster.getActuatorFrame().getOrigin().z()) : 1);
+    }
     case Type::SIMPLE_THRUSTER: return static_cast<const sf::SimpleThruster&>(a).getThrust();
     case Type::PUSH: return pushSign_ * static_cast<const sf::Push&>(a).getForce();
     case Type::PROPELLER: return static_cast<const sf::Propeller&>(a).getThrust();

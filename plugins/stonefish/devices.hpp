@@ -16,7 +16,7 @@ class StonefishActuator {
   StonefishActuator(sf::Actuator& actuator, const Element& element);
 
   void command(size_t channel, double value);
-  double output() const;
+  double output(const Water* water) const;
 
  private:
   sf::Actuator* actuator_;

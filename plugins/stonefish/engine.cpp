@@ -150,13 +150,16 @@ class StonefishEngine : public Engine {
   void command(size_t actuator, size_t channel, double value) override {
     actuators_.at(actuator).command(channel, value);
   }
-  double output(size_t actuator) const override { return actuators_.at(actuator).output(); }
+  double output(size_t actuator) const override {
+    return actuators_.at(actuator).output(hook_ ? &hook_->water() : nullptr);
+  }
   // A stock body goes on as it would in stock Stonefish. Our own models mean nothing once Bullet overrules
   // them.
   bool survivesRunaway(size_t body) const override {
     return !hook_ || !hook_->drives(*bodies_[body].front());
   }
   Vector wind() const override { return hook_ ? hook_->wind() : Vector{}; }
+  std::vector<double> ruts() const override { return hook_ ? hook_->ruts() : std::vector<double>{}; }
   State state(size_t body) const override { return stateOf(*bodies_.at(body).front()); }
 
   void setState(size_t body, const State& state) override {
@@ -189,8 +192,8 @@ class StonefishEngine : public Engine {
  private:
   bool ridesWaves(const std::string& name) const {
     const auto body = std::find(layout_.bodies.begin(), layout_.bodies.end(), name);
-    return hook_ && hook_->hasWaves() && body != layout_.bodies.end() &&
-           hook_->drives(*bodies_[body - layout_.bodies.begin()].front());
+    return hook_ && body != layout_.bodies.end() &&
+           hook_->ridesWaves(*bodies_[body - layout_.bodies.begin()].front());
   }
 
   /// Stonefish's surface is flat, so the sensor is moved to the depth that it has under our waves.

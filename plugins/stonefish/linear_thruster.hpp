@@ -11,8 +11,8 @@ namespace sfpy {
 //! unchanged.
 class LinearThrusterActuator : public sf::Push {
  public:
-  LinearThrusterActuator(const std::string& name, const Element& element)
-      : sf::Push(name), spec_(readLinearThruster(element)) {}
+  LinearThrusterActuator(const std::string& name, const Element& element, Water water)
+      : sf::Push(name), spec_(readLinearThruster(element)), water_(std::move(water)) {}
 
   void Update(sf::Scalar dt) override {
     sf::Actuator::Update(dt);  // the watchdog
@@ -22,7 +22,8 @@ class LinearThrusterActuator : public sf::Push {
     const State body = stateOf(*attach);
     const Flow<double> flow(body, currentAt(body.position));
     state_.arrived = delay_.pass(getForce(), spec_.delay, dt);
-    applyWrench(*attach, flow.rotation, stepThruster(spec_, state_, flow.relative, dt));
+    applyWrench(*attach, flow.rotation,
+                stepThruster(spec_, state_, flow.relative, dt, water_.densityRatio(flow.depth)));
   }
 
   //! The thrust delivered in the last step [N].
@@ -32,6 +33,7 @@ class LinearThrusterActuator : public sf::Push {
 
  private:
   LinearThruster<double> spec_;
+  Water water_;
   LinearThrusterState<double> state_;
   CommandDelay delay_;
 };

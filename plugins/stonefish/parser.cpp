@@ -7,6 +7,7 @@
 
 #include "models/maths/random.hpp"
 #include "models/sensors/sample_period.hpp"
+#include "stonefish/deep_sea.hpp"
 #include "stonefish/linear_thruster.hpp"
 #include "stonefish/solids.hpp"
 #include "stonefish/stock_noise.hpp"
@@ -26,6 +27,11 @@ void removeAddedMass(XMLElement& solid) {
 
 std::string qualified(const std::string& prefix, const Element& device) {
   return (prefix.empty() ? "" : prefix + "/") + device.text("name");
+}
+
+/// The link that a device is on: the one it names, or the free body that holds it.
+DrivenLink* linkOf(DrivenWorld& world, const std::string& prefix, const Element& device) {
+  return world.find(device.find("link") ? qualified(prefix, device.child("link")) : prefix);
 }
 
 bool needsWindow(const XMLElement& element) {
@@ -67,14 +73,21 @@ void PluginSet::readRate(const XMLElement& solver) {
 
 void PluginSet::readEnvironment(const XMLElement& environment) {
   world_->environment = toElement(environment);
+  water_ = Water(world_->environment);
+  if (water_.shear) manager_.getOcean()->AddVelocityField(new ShearedCurrent(water_));
   if (manager_.getOcean()) manager_.getOcean()->EnableCurrents();
 }
 
-void PluginSet::readSceneryDipoles(const XMLElement& xml) {
-  if (!xml.FirstChildElement("dipole")) return;
+void PluginSet::readScenery(const XMLElement& xml) {
+  if (!xml.FirstChildElement("dipole") && !xml.FirstChildElement("soil")) return;
   const Element element = toElement(xml);
   unsigned last = 0;
   while (manager_.getEntity(last + 1)) ++last;
+  if (auto* ground = dynamic_cast<sf::StaticEntity*>(manager_.getEntity(last));
+      ground && element.find("soil")) {
+    driven_->seabeds.push_back(makeSeabed(*ground, element));
+    soft_.push_back(ground);
+  }
   const auto* moving = dynamic_cast<const sf::MovingEntity*>(manager_.getEntity(last));
   for (const Dipole& dipole : readDipoles(element))
     world_->dipoles.push_back(
@@ -84,6 +97,12 @@ void PluginSet::readSceneryDipoles(const XMLElement& xml) {
 sf::Sensor* PluginSet::parseSensor(const XMLElement& xml, const std::string& prefix,
                                    const std::function<sf::Sensor*()>& stock) {
   const Element element = toElement(xml);
+  if (element.text("type", "") == "forces")
+    return makeForcesSensor(qualified(prefix, element), element, linkOf(*driven_, prefix, element));
+  if (element.text("type", "") == "pressure" && water_.column) {
+    delete stock();
+    return makePressureSensor(qualified(prefix, element), element, water_);
+  }
   if (!SensorSetup::applies(element)) return stock();
   if (element.text("type") != "magnetometer") delete stock();
   const std::string name = qualified(prefix, element);
@@ -102,27 +121,53 @@ bool PluginSet::parseSolid(XMLElement& xml, sf::SolidEntity*& solid, const std::
                          " came out NaN, so an estimate is used.");
     return true;
   };
-  if (!xml.FirstChildElement("maneuvering")) return stock();
-  const Element element = toElement(xml);
-  const Element& maneuvering = element.child("maneuvering");
-  maneuvering.require(element.tag == "base_link" || element.tag == "dynamic",
-                      "belongs in a <base_link> or a <dynamic>");
-  maneuvering.require(manager_.getOcean() != nullptr, "needs an <ocean>");
+  const std::string tag = xml.Name();
+  const XMLElement* plugin = xml.FirstChildElement("maneuvering");
+  if (plugin)
+    toElement(*plugin).require(tag == "base_link" || tag == "dynamic",
+                               "belongs in a <base_link> or a <dynamic>");
+  if (tag != "base_link" && tag != "link" && tag != "dynamic") return stock();
+  plugin = plugin ? plugin : xml.FirstChildElement("surface_hydrodynamics");
+  if (plugin) toElement(*plugin).require(manager_.getOcean() != nullptr, "needs an <ocean>");
   const XMLElement& robot = *xml.Parent()->ToElement();
-  if (element.tag == "base_link" && robot.BoolAttribute("fixed")) return stock();
+  const bool anchored = tag == "base_link" && robot.BoolAttribute("fixed");
+  if (anchored || !(plugin || water_.column || !soft_.empty())) return stock();
 
-  const bool alone = element.tag == "dynamic" || !robot.FirstChildElement("link");
-  if (alone) removeAddedMass(xml);
+  const Element element = toElement(xml);
+  const bool alone = tag == "dynamic" || !robot.FirstChildElement("link");
+  if (alone && plugin) removeAddedMass(xml);
   if (!stock()) return false;
-  links_.emplace_back(*solid, element, manager_.getOcean()->getLiquid().density, alone);
-  replaced_.push_back(solid);
+  driven_->links.emplace_back(*solid, element, world_->environment, alone, !soft_.empty());
   return true;
 }
 
-sf::Actuator* PluginSet::parseActuator(const XMLElement& xml, const std::string& prefix) {
-  if (!xml.Attribute("type", "linear_thruster")) return nullptr;
+sf::Actuator* PluginSet::parseActuator(const XMLElement& xml, const std::string& prefix,
+                                       const std::function<sf::Actuator*()>& stock) {
   const Element element = toElement(xml);
-  return new LinearThrusterActuator(qualified(prefix, element), element);
+  const std::string type = element.text("type", "");
+  if (type == "linear_thruster")
+    return new LinearThrusterActuator(qualified(prefix, element), element, water_);
+  if (type == "track") {
+    DrivenLink* link = linkOf(*driven_, prefix, element);
+    element.require(link && !soft_.empty(), "needs a link that moves, and a <static> with <soil>");
+    return new TrackActuator(qualified(prefix, element), *link, element);
+  }
+  sf::Actuator* actuator = stock();
+  if (auto* thruster = dynamic_cast<sf::Thruster*>(actuator); thruster && water_.column)
+    if (DrivenLink* link = linkOf(*driven_, prefix, element)) driven_->thrusters.push_back({thruster, link});
+  return actuator;
+}
+
+void PluginSet::readRobot(const XMLElement& robot) {
+  for (const XMLElement* xml = robot.FirstChildElement("joint"); xml;
+       xml = xml->NextSiblingElement("joint")) {
+    const Element joint = toElement(*xml);
+    const auto end = [&](const char* tag) {
+      return driven_->find(qualified(robot.Attribute("name"), joint.child(tag)));
+    };
+    if (joint.text("type") == "fixed" && end("parent") && end("child"))
+      driven_->fixedJoints.emplace_back(end("parent"), end("child"));
+  }
 }
 
 void PluginSet::finish() {
@@ -132,10 +177,13 @@ void PluginSet::finish() {
     if (actuator->getType() == sf::ActuatorType::SIMPLE_THRUSTER)
       static_cast<sf::SimpleThruster*>(actuator)->setSetpoint(0, 0);
 
-  // Only now, so that a jointed link was built with Stonefish's scalar added mass.
-  for (sf::SolidEntity* solid : replaced_) stopFluidForces(*solid);
-  if (!links_.empty())
-    manager_.AddActuator(hook_ = new ForceHook(std::move(links_), world_->environment, seed_));
+  if (driven_->links.empty()) return;
+  manager_.AddActuator(hook_ = new ForceHook(driven_, world_->environment, seed_));
+  for (const DrivenLink& link : driven_->links) {
+    // Only now, so that a jointed link was built with Stonefish's scalar added mass.
+    if (link.replacesStock()) stopFluidForces(link.solid());
+    for (const sf::StaticEntity* ground : soft_) manager_.DisableCollision(&link.solid(), ground);
+  }
 }
 
 }  // namespace sfpy

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <core/ScenarioParser.h>
+#include <entities/StaticEntity.h>
 
 #include <functional>
 
@@ -21,16 +22,19 @@ class PluginSet {
   void readRate(const tinyxml2::XMLElement& solver);
   //! Keeps it for the sensors, and enables its currents.
   void readEnvironment(const tinyxml2::XMLElement& environment);
-  //! Notes the <dipole> children of the static or animated body that was parsed last.
-  void readSceneryDipoles(const tinyxml2::XMLElement& element);
+  //! Notes the <soil> and <dipole> children of the static or animated body that was parsed last.
+  void readScenery(const tinyxml2::XMLElement& element);
   //! Runs `stock` too where it knows the type, so that a derived parser sets up its publishers, then replaces
   //! its sensor.
   sf::Sensor* parseSensor(const tinyxml2::XMLElement& element, const std::string& prefix,
                           const std::function<sf::Sensor*()>& stock);
   //! Runs `stock`, which parses the solid, with the stock fluid model off if a plugin replaces it.
   bool parseSolid(tinyxml2::XMLElement& element, sf::SolidEntity*& solid, const std::function<bool()>& stock);
-  //! Null if the element is not one of the plugins' actuators.
-  sf::Actuator* parseActuator(const tinyxml2::XMLElement& element, const std::string& prefix);
+  //! Runs `stock` unless the element is one of the plugins' actuators.
+  sf::Actuator* parseActuator(const tinyxml2::XMLElement& element, const std::string& prefix,
+                              const std::function<sf::Actuator*()>& stock);
+  //! Notes its fixed joints.
+  void readRobot(const tinyxml2::XMLElement& robot);
   //! Call once the whole scenario is parsed.
   void finish();
 
@@ -43,8 +47,9 @@ class PluginSet {
   sf::SimulationManager& manager_;
   uint64_t seed_;
   std::shared_ptr<SensorWorld> world_ = std::make_shared<SensorWorld>();
-  std::vector<ManeuveringLink> links_;
-  std::vector<sf::SolidEntity*> replaced_;  //!< the solids whose stock fluid forces a plugin replaces
+  Water water_;
+  std::shared_ptr<DrivenWorld> driven_ = std::make_shared<DrivenWorld>();
+  std::vector<sf::StaticEntity*> soft_;
   ForceHook* hook_ = nullptr;
   std::vector<std::string> notices_;
 };
@@ -95,13 +100,13 @@ class WithPlugins : public Base {
 
   bool ParseStatic(tinyxml2::XMLElement* element) override {
     if (!Base::ParseStatic(element)) return false;
-    plugins_->readSceneryDipoles(*element);
+    plugins_->readScenery(*element);
     return true;
   }
 
   bool ParseAnimated(tinyxml2::XMLElement* element) override {
     if (!Base::ParseAnimated(element)) return false;
-    plugins_->readSceneryDipoles(*element);
+    plugins_->readScenery(*element);
     return true;
   }
 
@@ -117,8 +122,14 @@ class WithPlugins : public Base {
   }
 
   sf::Actuator* ParseActuator(tinyxml2::XMLElement* element, const std::string& namePrefix) override {
-    sf::Actuator* own = plugins_->parseActuator(*element, namePrefix);
-    return own ? own : Base::ParseActuator(element, namePrefix);
+    return plugins_->parseActuator(*element, namePrefix,
+                                   [&] { return Base::ParseActuator(element, namePrefix); });
+  }
+
+  bool ParseRobot(tinyxml2::XMLElement* element) override {
+    if (!Base::ParseRobot(element)) return false;
+    plugins_->readRobot(*element);
+    return true;
   }
 
   std::unique_ptr<PluginSet> plugins_;

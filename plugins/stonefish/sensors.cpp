@@ -21,7 +21,7 @@ sf::SimulationManager& manager() { return *sf::SimulationApp::getApp()->getSimul
 class StonefishScene : public Scene {
  public:
   StonefishScene(const SensorWorld& world, const sf::MovingEntity* carrier)
-      : world_(world), temperature_(Water(world.environment).temperature), own_{carrier} {
+      : world_(world), water_(world.environment), own_{carrier} {
     for (unsigned r = 0; sf::Robot* robot = manager().getRobot(r); ++r) {
       if (robot->getLink(carrier->getName()) != carrier) continue;
       for (size_t i = 0; robot->getLink(i); ++i) own_.push_back(robot->getLink(i));
@@ -45,7 +45,8 @@ class StonefishScene : public Scene {
     return manager().getOcean() && manager().getOcean()->IsInsideFluid(toBullet(point));
   }
   Vector current(const Vector& point) const override { return currentAt(point); }
-  double temperature(const Vector&) const override { return temperature_; }
+  double temperature(const Vector& point) const override { return water_.at(point.z).temperature; }
+  double soundSpeed(const Vector& point) const override { return water_.at(point.z).soundSpeed; }
   size_t rotorCount() const override { return rotors_.size(); }
   double rotorSpeed(size_t rotor) const override { return rotors_[rotor](); }
 
@@ -78,7 +79,7 @@ class StonefishScene : public Scene {
   }
 
   const SensorWorld& world_;
-  double temperature_;
+  Water water_;
   std::vector<const sf::Entity*> own_;
   std::vector<std::function<double()>> rotors_;
 };

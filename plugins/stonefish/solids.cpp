@@ -38,7 +38,8 @@ struct Distribution {
 
 /// As if of uniform density.
 Distribution ofMesh(sf::SolidEntity& solid) {
-  const MassIntegrals m = integrate(trianglesOf(solid, fromBullet(solid.getO2CTransform())));
+  const MassIntegrals m =
+      integrate(trianglesOf(*solid.getPhysicsMesh(), fromBullet(solid.getO2CTransform())));
   Distribution out{toBullet(m.centroid), toBullet(m.centroid)};
   for (int i = 0; i < 3; ++i)
     out.inertia[i] = toBullet(m.inertia[static_cast<size_t>(i)]) * (solid.getMass() / m.volume);
@@ -71,8 +72,7 @@ Distribution ofParts(const sf::Compound& compound) {
 
 }  // namespace
 
-Triangles trianglesOf(sf::SolidEntity& solid, const Pose& pose) {
-  const sf::Mesh& mesh = *solid.getPhysicsMesh();
+Triangles trianglesOf(const sf::Mesh& mesh, const Pose& pose) {
   const auto corner = [&](size_t face, unsigned short k) {
     const glm::vec3 p = mesh.getVertexPos(face, k);
     return pose * Vector{p.x, p.y, p.z};

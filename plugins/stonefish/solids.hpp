@@ -7,8 +7,8 @@
 
 namespace sfpy {
 
-/// The solid's physical mesh, seen from `pose`.
-Triangles trianglesOf(sf::SolidEntity& solid, const Pose& pose);
+/// Seen from `pose`.
+Triangles trianglesOf(const sf::Mesh& mesh, const Pose& pose);
 
 void stopFluidForces(sf::SolidEntity& solid);
 

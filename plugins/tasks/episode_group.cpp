@@ -1,7 +1,7 @@
 #include "tasks/episode_group.hpp"
 
-#include "embedded/processor.hpp"
 #include "engine/engine.hpp"
+#include "models/maths/processor.hpp"
 
 namespace sfpy {
 namespace {

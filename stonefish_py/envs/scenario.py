@@ -42,6 +42,8 @@ def _command_limits(actuator: Node, robot: Node) -> tuple[float, float]:
         low, high = specs.number(_LIMITS[actuator.type][0], 1), specs.number(_LIMITS[actuator.type][1], -1)
     elif actuator.type == "thruster" and not specs.flag("normalized_setpoint"):
         low = -(high := specs.number("max_setpoint"))
+    elif actuator.type == "track":
+        low = -(high := specs.number("max_speed", 1))
     elif actuator.type == "rudder":
         low = -(high := specs.number("max_angle"))
     elif actuator.type == "servo":

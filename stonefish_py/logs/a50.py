@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from stonefish_py.errors import InputError
-from stonefish_py.logs.dialect import is_comment
-from stonefish_py.logs.table import Column, Table, open_text
+from stonefish_py.tables.dialect import is_comment
+from stonefish_py.tables.table import Column, Table, open_text
 
 _TITLES = ("time [s]", "vx", "vy", "vz", "altitude", "valid", "beam1", "beam2", "beam3", "beam4")
 _BEAM_IDS = (3, 0, 1, 2)

@@ -13,7 +13,7 @@ import numpy as np
 from stonefish_py.errors import InputError, require_extra
 from stonefish_py.files import Floats, require_file
 from stonefish_py.logs.clock import resample
-from stonefish_py.logs.table import Column, Table
+from stonefish_py.tables.table import Column, Table
 
 _SERVOS = range(1, 17)
 _FUNCTIONS = {"port": 73, "starboard": 74}

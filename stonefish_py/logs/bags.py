@@ -13,7 +13,7 @@ import numpy as np
 
 from stonefish_py.errors import InputError, require_extra, unknown
 from stonefish_py.files import Floats
-from stonefish_py.logs.table import Column, Table
+from stonefish_py.tables.table import Column, Table
 
 SUFFIXES = (".bag", ".mcap", ".db3")
 _LONGEST_ARRAY = 32

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
-from stonefish_py.logs.table import Column, Table
+from stonefish_py.tables.table import Column, Table
 
 _GAP = 1.75
 """Times the usual interval."""

@@ -15,8 +15,8 @@ from stonefish_py.logs.ardupilot import is_ardupilot, read_ardupilot
 from stonefish_py.logs.bags import is_bag, read_bag
 from stonefish_py.logs.clock import Sampling, put_in_order, rescale_to_rate, sampling, unstated_unit
 from stonefish_py.logs.quantities import GROUPS, QUANTITIES, recognise
-from stonefish_py.logs.table import Column, Table, open_text, read_table
-from stonefish_py.logs.units import UNITS, factor
+from stonefish_py.tables.table import Column, Table, open_text, read_table
+from stonefish_py.tables.units import UNITS, factor
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from stonefish_py.logs.units import UNITS, factor
+from stonefish_py.tables.units import UNITS, factor
 
 
 @dataclass(frozen=True)

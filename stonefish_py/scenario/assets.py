@@ -93,14 +93,14 @@ class Assets:
             self.found.add(path.resolve())
         return path
 
-    def _require(self, node: Node) -> Path:
+    def require(self, node: Node) -> Path:
         if path := self.find(node):
             return path
         raise node.error(f'"{node.attrs["filename"]}": {self._locator.why_missing(node.attrs["filename"])}')
 
     def read_mesh(self, node: Node, solid: bool = False) -> MeshAsset:
         """The mesh of a <mesh> element. A `solid` one is turned the right way out."""
-        key = self._require(node), node.number("scale", 1), solid
+        key = self.require(node), node.number("scale", 1), solid
         if key not in self._meshes:
             try:
                 self._meshes[key] = read_mesh_file(*key)
@@ -124,7 +124,7 @@ class Assets:
 
     def heightmap(self, node: Node) -> Floats:
         """From 0 for black to 1 for white."""
-        path = self._require(node)
+        path = self.require(node)
         try:
             pixels = self.heightmaps[node] = _read_heightmap(path)
         except InputError as error:

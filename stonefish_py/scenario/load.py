@@ -14,11 +14,14 @@ from stonefish_py.scenario.locate import Locator, PathLike, find_scenario
 from stonefish_py.scenario.node import Node
 from stonefish_py.scenario.references import make_unique, resolve_materials, resolve_visuals
 from stonefish_py.scenario.schema import SCENARIO
+from stonefish_py.scenario.soil import prepare_soil
 from stonefish_py.scenario.solids import SolidReader
 from stonefish_py.scenario.statics import Static, read_static
+from stonefish_py.scenario.surfaces import check_surfaces
 from stonefish_py.scenario.upgrade import upgrade
 from stonefish_py.scenario.validate import validate
 from stonefish_py.scenario.vehicles import Vehicle, read_vehicle
+from stonefish_py.scenario.water_column import bake_profile
 
 DEFAULT_RATE = 500.0
 _ENTITIES = ("static", "animated", "dynamic", "robot")
@@ -126,6 +129,9 @@ def load(
     entities = [
         node for tag in _ENTITIES for node in root.all(tag)
     ]  # in the order that Stonefish builds them
+    bake_profile(root.optional("environment"), assets, notices)
+    for soil in (soil for static in root.all("static") for soil in static.all("soil")):
+        prepare_soil(soil, notices)
     make_unique(entities, notices, reserved=("Ocean", "Atmosphere"))
     resolve_materials(root, notices)
     resolve_visuals(root, assets, notices)
@@ -137,6 +143,7 @@ def load(
     vehicles = [read_vehicle(node, solids) for node in (*root.all("robot"), *root.all("dynamic"))]
     for vehicle in vehicles:
         _check_maneuvering(root, vehicle)
+        check_surfaces(root, vehicle, notices)
     _check_weather(root, vehicles, notices)
     for animated in root.all("animated"):
         if animated.type == "model":

@@ -84,8 +84,13 @@ _FIELD = _LENIENT + spec(
         "jet": spec("", {"center!": _XYZ + _LENIENT, "outlet!": spec("radius!:nonnegative") + _LENIENT}),
     },
 )
+_COLUMN = "depth density pressure temperature sound_speed viscosity"
 _OCEAN = {
     "water": spec("density:positive jerlov temperature"),
+    "profile": spec(
+        "filename:text preset:text", {"table": spec(" ".join(f"{name}!:list" for name in _COLUMN.split()))}
+    ),
+    "current_profile": spec("depth!:list north:list east:list down:list"),
     "waves": spec("height"),
     "spectrum": spec(
         "type:text wind_speed! fetch! depth gamma direction spreading orbital_velocity:flag scale"
@@ -162,7 +167,7 @@ _DRIFTING_IMU = spec(
 )
 _DRIFTING_DVL = spec(
     "preset:text beam_noise water_noise range_noise resolution dropout scale_error:list scale_sigma "
-    "bias:triple bias_sigma:triple bias_random_walk:triple"
+    "bias:triple bias_sigma:triple bias_random_walk:triple sound_speed"
 )
 _LINK_SENSORS = {
     "magnetometer": _DIPOLES + spec("", {"stochastic": _TRIAD, "soft_iron": spec("matrix!:list")}),
@@ -171,6 +176,7 @@ _LINK_SENSORS = {
     + spec("", {"stochastic": _DRIFTING_IMU}),
     "gyro": _errors("angular_velocity:triple bias:triple", "angular_velocity:triple"),
     "accelerometer": _errors("linear_acceleration:triple", "linear_acceleration:triple"),
+    "forces": Spec(),
     "compass": _errors("heading"),
     "gps": _errors("ned_position"),
     "pressure": _errors("pressure", "pressure"),
@@ -249,6 +255,7 @@ _LINK_ACTUATORS = {
     },
     "vbs": {"volume!": spec("initial!", {"mesh!*": spec("filename!:text")})},
     "suction_cup": {},
+    "track": {"specs!": spec("length! width! max_speed lag")},
     "linear_thruster": {
         "specs": spec(
             "min_thrust max_thrust deadband lag delay gain thrust_coeff "
@@ -326,8 +333,16 @@ _PART = _SOLID + spec("always_visible:flag", {"compound_transform!": _POSE})
 _SOLID.types["compound"] = _PART.types["compound"] = spec(
     "", {"external_part!*": _PART, "internal_part*": _PART}
 )
-_LINK = _SOLID + _DIPOLES + spec("", {"contact": spec("stiffness damping")})
 _COEFFICIENTS = spec("diagonal:list matrix:list")
+_FACES = spec(
+    "drag:triple friction lift stall_angle aspect_ratio magnus added_mass earth_rotation:flag "
+    "compressibility thermal_expansion",
+    {
+        "added_mass": _COEFFICIENTS,
+        "at_depth": spec("depth!:list drag:list friction:list lift:list magnus:list"),
+    },
+)
+_LINK = _SOLID + _DIPOLES + spec("", {"contact": spec("stiffness damping"), "surface_hydrodynamics": _FACES})
 _BODY = _LINK + spec(
     "",
     {
@@ -362,13 +377,14 @@ _TERRAIN = spec(
     "",
     {"height_map!": spec("filename!:text"), "dimensions!": spec("scalex!:positive scaley!:positive height!")},
 )
+_SOIL = spec("preset:text kc kphi n cohesion friction_angle shear_modulus elasticity damping cell_size")
 _STATIC = (
     _DIPOLES
     + _PLACED
     + _SURFACE
     + spec(
         "name!:text",
-        {},
+        {"soil": _SOIL},
         {**_shapes({"origin": _POSE + _LENIENT}, **_BASIC), "plane": Spec(), "terrain": _TERRAIN},
     )
 )

@@ -50,7 +50,7 @@ def alone_in_open_water(scenario: Scenario, boat: Vehicle, rate: float) -> Scena
     boat.node.children += [node for node in actuators if node.type == "linear_thruster"]
     root.children = [*root.all("environment", "solver", "materials", "looks"), boat.node]
     for fluid in root.optional("environment").all("ocean", "atmosphere"):
-        fluid.drop("spectrum", "current", "waves", "wind", "gusts")
+        fluid.drop("spectrum", "current", "current_profile", "profile", "waves", "wind", "gusts")
     physics = math.ceil(scenario.rate / rate - 1e-9) * rate
     root.ensure("solver").ensure("rate").attrs["value"] = repr(physics)
     return dataclasses.replace(scenario, vehicles=[boat], statics=[], rate=physics)

@@ -7,9 +7,9 @@ import numpy as np
 
 from stonefish_py.errors import InputError, unknown
 from stonefish_py.files import Floats
-from stonefish_py.logs.table import Column, Table, read_table
-from stonefish_py.logs.units import SECONDS, factor
 from stonefish_py.simulation.simulation import Simulation
+from stonefish_py.tables.table import Column, Table, read_table
+from stonefish_py.tables.units import SECONDS, factor
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,28 @@ import numpy as np
 
 from stonefish_py import _core
 from stonefish_py.errors import Notices
+from stonefish_py.scenario.assets import Assets
 from stonefish_py.scenario.devices import needs_window
 from stonefish_py.scenario.geometry import moved, pose_of
 from stonefish_py.scenario.load import Scenario
+from stonefish_py.scenario.node import Node, spell
 from stonefish_py.scenario.solids import combine
 from stonefish_py.scenario.statics import Static
 from stonefish_py.scenario.vehicles import Vehicle
 
-_SENSORS = ("odometry", "imu", "gyro", "accelerometer", "compass", "gps", "pressure", "dvl", "magnetometer")
-_ACTUATORS = ("thruster", "simple_thruster", "push", "linear_thruster")
+_SENSORS = (
+    "odometry",
+    "imu",
+    "gyro",
+    "accelerometer",
+    "compass",
+    "gps",
+    "pressure",
+    "dvl",
+    "magnetometer",
+    "forces",
+)
+_ACTUATORS = ("thruster", "simple_thruster", "push", "linear_thruster", "rudder", "vbs", "track")
 
 
 def _add_static(model: _core.Model, static: Static, notices: Notices) -> None:
@@ -21,12 +34,17 @@ def _add_static(model: _core.Model, static: Static, notices: Notices) -> None:
     model.add_static_dipoles(node, pose_of(node.find("world_transform")))
     if static.terrain is not None:
         model.add_heightfield(
-            static.pose, static.terrain, dimensions.number("scalex"), dimensions.number("scaley"), material
+            static.pose,
+            static.terrain,
+            dimensions.number("scalex"),
+            dimensions.number("scaley"),
+            material,
+            node,
         )
     elif static.triangles is None:
-        model.add_plane(static.pose, material)
+        model.add_plane(static.pose, material, node)
     else:
-        model.add_triangles(moved(static.pose, static.triangles), material)
+        model.add_triangles(moved(static.pose, static.triangles), material, node)
         if node.optional("physical").optional("mesh").flag("convex"):
             notices.add(
                 node.where,
@@ -42,11 +60,8 @@ def _add_body(model: _core.Model, vehicle: Vehicle, notices: Notices) -> None:
     model.add_vehicle(vehicle.name, vehicle.start, vehicle.fixed, whole.mass, whole.cg, whole.inertia)
     for link in vehicle.links:
         model.add_dipoles(link.node, link.pose)
-    for part in (part for part in whole.parts if part.external):
-        if vehicle.fixed:
-            model.add_triangles(moved(vehicle.start, part.triangles), part.material)
-        else:
-            model.add_collider(part.triangles, part.material)
+    for part in (part for part in whole.parts if part.external and vehicle.fixed):
+        model.add_triangles(moved(vehicle.start, part.triangles), part.material, vehicle.node)
     if any(joint.type != "fixed" for joint in vehicle.node.all("joint")):
         notices.add(
             vehicle.node.where,
@@ -56,10 +71,13 @@ def _add_body(model: _core.Model, vehicle: Vehicle, notices: Notices) -> None:
         return
     stock = []
     for link, solid in zip(vehicle.links, solids, strict=True):
-        if link.node.find("maneuvering"):
+        maneuvering = link.node.find("maneuvering")
+        model.add_link(link.node, link.pose, [] if maneuvering else solid.wet_parts, solid.mass, solid.cg)
+        for part in (part for part in solid.parts if part.external):
+            model.add_collider(part.triangles, part.material)
+        if maneuvering:
             model.add_maneuvering(link.node, solid.wet_parts, solid.mass)
-        elif solid.wet_parts:
-            model.add_surface(solid.wet_parts)
+        elif solid.wet_parts and not link.node.find("surface_hydrodynamics"):
             stock.append(link)
         if link.node.attrs.get("physics") == "aerodynamic":
             notices.add(link.node.where, "the embedded engine has no air drag.")
@@ -74,17 +92,28 @@ def _add_body(model: _core.Model, vehicle: Vehicle, notices: Notices) -> None:
         )
 
 
-def _add_devices(model: _core.Model, vehicle: Vehicle, notices: Notices) -> None:
+def _with_tank(actuator: Node, assets: Assets) -> Node:
+    """A copy of a `vbs` that holds its meshes' volumes and centroids."""
+    meshes = (
+        _core.integrate(assets.physical[mesh].triangles) for mesh in actuator.optional("volume").all("mesh")
+    )
+    rows, copy = np.array(sorted([volume, *centre] for volume, centre, _ in meshes)), actuator.copy()
+    copy.add("tank", **{name: spell(column) for name, column in zip(("volume", *"xyz"), rows.T, strict=True)})
+    return copy
+
+
+def _add_devices(model: _core.Model, vehicle: Vehicle, assets: Assets, notices: Notices) -> None:
     for device in vehicle.node.all("sensor", "actuator"):
-        name, mount = f"{vehicle.name}/{device.name}", vehicle.link_of(device).pose
+        name, link = f"{vehicle.name}/{device.name}", vehicle.link_of(device)
+        place = [other.node for other in vehicle.links].index(link.node), link.pose
         if device.tag == "actuator" and vehicle.node.tag == "robot":
-            model.add_actuator(name, device, mount)
+            model.add_actuator(name, _with_tank(device, assets) if device.type == "vbs" else device, *place)
             if device.type not in _ACTUATORS:
                 notices.add(
                     device.where, f'on the embedded engine, an actuator of type "{device.type}" does nothing.'
                 )
         elif device.type in _SENSORS:
-            model.add_sensor(name, device, mount)
+            model.add_sensor(name, device, *place)
         elif device.tag == "sensor" and not needs_window(device):
             notices.add(device.where, f'the embedded engine skips sensors of type "{device.type}".')
 
@@ -97,7 +126,7 @@ def build_model(scenario: Scenario) -> _core.Model:
         _add_static(model, static, notices)
     for vehicle in scenario.vehicles:
         _add_body(model, vehicle, notices)
-        _add_devices(model, vehicle, notices)
+        _add_devices(model, vehicle, scenario.assets, notices)
     if len(moving := [vehicle for vehicle in scenario.vehicles if not vehicle.fixed]) > 1:
         notices.add(
             moving[1].node.where, "on the embedded engine, moving bodies do not collide with each other."

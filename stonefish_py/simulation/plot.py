@@ -19,6 +19,11 @@ _PANELS = {
     "magnetometer": [("[T]", "mag_x mag_y mag_z")],
     "gps": [("[m]", "north east")],
     "pressure": [("[Pa]", "pressure")],
+    "forces": [
+        ("ahead [N]", "drag_x friction_x lift_x shear_x compaction_x"),
+        ("down [N]", "drag_z friction_z lift_z added_mass_z bearing_z"),
+        ("sinkage [m]", "sinkage"),
+    ],
     "compass": [("[rad]", "heading")],
     "odometry": [("[m]", "x y z")],
     "ins": [("[m]", "north east depth")],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from stonefish_py._core import STATE_COLUMNS
@@ -145,6 +146,11 @@ class Simulation(Worlds):
     def actuator(self, name: str) -> Reading:
         """Its `command`, and its `output`: thrust, position, angle, torque or volume, by its type."""
         return Reading(self._session.actuator(self._actuators.index(name)), ACTUATOR_COLUMNS)
+
+    def ruts(self) -> Reading:
+        """The `x`, `y` and permanent `sinkage` of each cell of soil that has been pressed, a row for each."""
+        rows = self._session.ruts().reshape(-1, 3)
+        return Reading(rows[np.lexsort((rows[:, 1], rows[:, 0]))], ("x", "y", "sinkage"))
 
     def close(self) -> None:
         """Stops Stonefish's process now, rather than when the simulation is collected."""

@@ -49,17 +49,14 @@ class StonefishSession:
 
     def __init__(self, scenario: Scenario, seed: int, world: int) -> None:
         files = export_files(scenario, headless=True)
-        for vehicle in scenario.vehicles:
-            if (
-                (element := vehicle.links[0].node.find("maneuvering"))
-                and len(vehicle.links) > 1
-                and not vehicle.fixed
-            ):
-                scenario.notices.add(
-                    element.where,
-                    f"{vehicle.name} has several links, so Stonefish keeps its own scalar added mass in "
-                    "place of <added_mass>.",
-                )
+        for vehicle in (vehicle for vehicle in scenario.vehicles if len(vehicle.links) > 1):
+            for link in vehicle.links[vehicle.fixed :]:
+                for element in link.node.all("maneuvering", "surface_hydrodynamics"):
+                    scenario.notices.add(
+                        element.where,
+                        f"{vehicle.name} has several links, so Stonefish keeps its own scalar added mass in "
+                        "place of <added_mass>.",
+                    )
         folder = tempfile.mkdtemp(prefix="stonefish-py-")
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by _stop)
         ours, theirs = socket.socketpair()

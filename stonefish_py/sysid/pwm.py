@@ -7,8 +7,8 @@ import numpy as np
 
 from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
-from stonefish_py.logs.table import read_table
-from stonefish_py.logs.units import UNITS, factor
+from stonefish_py.tables.table import read_table
+from stonefish_py.tables.units import UNITS, factor
 
 _SHORTEST, _NEUTRAL, _LONGEST, _LARGEST_TRIM = 800, 1500, 2200, 30
 

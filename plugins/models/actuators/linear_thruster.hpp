@@ -57,7 +57,7 @@ class CommandDelay {
 /// Advances the lag and returns the wrench. `relative` is the body's velocity through the water.
 template <class T>
 Vec6<T> stepThruster(const LinearThruster<T>& spec, LinearThrusterState<T>& state, const Vec6<T>& relative,
-                     double dt) {
+                     double dt, double densityRatio = 1) {
   const T limited = clamped(state.arrived, spec.minThrust, spec.maxThrust);
   const T target = ifLess(spec.deadband, magnitude(limited), limited, T(0.0));
   const T active = state.active + dt / greater(spec.lag, T(dt)) * (target - state.active);
@@ -70,7 +70,7 @@ Vec6<T> stepThruster(const LinearThruster<T>& spec, LinearThrusterState<T>& stat
   const T along = ifLess(state.active, T(0.0), -inflow, inflow);
   const T advance = spec.inflowLoss * greater(along, T(0.0)) / root(magnitude(state.active) + 1e-12);
   const T against = spec.brakingLoss * lesser(along, T(0.0)), square = against * against;
-  state.thrust = state.thrust * greater(1.0 - advance, T(0.0)) / (1.0 + square * square);
+  state.thrust = densityRatio * state.thrust * greater(1.0 - advance, T(0.0)) / (1.0 + square * square);
   return forceAt(state.thrust * spec.axis, spec.position);
 }
 

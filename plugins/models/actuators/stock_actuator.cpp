@@ -1,5 +1,6 @@
 #include "models/actuators/stock_actuator.hpp"
 
+#include "models/actuators/stock_trim.hpp"
 #include "models/maths/interpolate.hpp"
 
 namespace sfpy {
@@ -72,6 +73,9 @@ StockActuator::StockActuator(const Element& actuator, const Pose& link)
     : mount_(link * actuator.child("origin").pose()) {
   const std::string& type = actuator.text("type");
   const Element& specs = actuator.optional("specs");
+  if (type == "rudder") trim_ = readRudder(actuator, mount_);
+  if (type == "vbs") trim_ = readVariableBuoyancy(actuator, mount_, start_.output);
+  if (trim_) return;
   if (type == "thruster") {
     const double limit = std::abs(specs.number("max_setpoint"));
     const bool normalised = specs.flag("normalized_setpoint", false);
@@ -94,6 +98,7 @@ StockActuator::StockActuator(const Element& actuator, const Pose& link)
 }
 
 Wrench StockActuator::step(State& state, const Flow<double>& flow, const Water& water, double dt) const {
+  if (trim_) return trim_(state, flow, water, dt);
   const double setpoint = scale_ * clamped(state.command[0], low_, high_);
   const Vector axis = mount_.rotation.column(0);
   if (rotor_) state.speed = clamped(rotor_(state, setpoint, dt), -maxSpeed_, maxSpeed_);
@@ -105,7 +110,9 @@ Wrench StockActuator::step(State& state, const Flow<double>& flow, const Water& 
     state.thrust = setpoint;
     state.torque = scale_ * state.command[1];
   }
-  return forceAt(state.thrust * axis, mount_.position) + Wrench{{}, state.torque * axis};
+  const double denser = law_ ? water.densityRatio(flow.depth) : 1;
+  state.output = denser * state.thrust;
+  return forceAt(state.output * axis, mount_.position) + Wrench{{}, (denser * state.torque) * axis};
 }
 
 }  // namespace sfpy

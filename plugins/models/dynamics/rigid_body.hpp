@@ -17,6 +17,10 @@ using State = BodyState<double>;
 
 inline Pose poseOf(const State& state) { return {state.position, state.attitude.matrix()}; }
 
+inline bool isFinite(const State& s) {
+  return std::isfinite(dot(s.position, s.position) + dot(s.velocity, s.velocity) + s.attitude.w);
+}
+
 struct MassProperties {
   double mass = 0;
   Vector cg;

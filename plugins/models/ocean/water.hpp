@@ -1,5 +1,7 @@
-// The water that a scenario declares: its density and its currents. The calm surface is z = 0.
+// The water that a scenario declares: its column and its currents. The calm surface is z = 0.
 #pragma once
+
+#include <memory>
 
 #include "models/element.hpp"
 
@@ -7,6 +9,16 @@ namespace sfpy {
 
 /// Stonefish's value, which scenarios cannot change.
 constexpr double kGravity = 9.81;
+/// What a DVL assumes, and what water with no <profile> has. In m/s.
+constexpr double kNominalSoundSpeed = 1500;
+
+/// The water at one depth.
+struct WaterSample {
+  double density, pressure;  ///< the pressure is gauge
+  double temperature;        ///< degrees Celsius
+  double soundSpeed;
+  double viscosity;  ///< kinematic
+};
 
 struct Water {
   /// A round turbulent jet that spreads at one in five.
@@ -14,19 +26,30 @@ struct Water {
     Vector centre, velocity;
     double radius;
   };
+  /// Rows at rising depths.
+  struct Table {
+    std::vector<double> depths;
+    std::vector<std::vector<double>> columns;
+  };
 
   bool present = false;
-  double density = 0;
-  double temperature = 15;  ///< degrees Celsius
+  double density = 0;       ///< at the surface
+  double temperature = 15;  ///< likewise
   Vector current;           ///< the sum of the uniform currents
   std::vector<Jet> jets;
+  std::shared_ptr<const Table> column, shear;  ///< of <profile> and of <current_profile>, if they are there
 
   Water() = default;
   explicit Water(const Element& environment);
 
   bool covers(const Vector& point) const { return present && point.z >= 0; }
-  /// Gauge pressure.
-  double pressure(const Vector& point) const { return covers(point) ? density * kGravity * point.z : 0; }
+  /// Above the surface, as at the surface.
+  WaterSample at(double depth) const;
+  /// The density at a depth over that at the surface.
+  double densityRatio(double depth) const { return column ? at(depth).density / density : 1; }
+  double pressure(const Vector& point) const { return covers(point) ? at(point.z).pressure : 0; }
+  /// That of <current_profile> alone.
+  Vector shearVelocity(double depth) const;
   Vector velocity(const Vector& point) const;
 };
 

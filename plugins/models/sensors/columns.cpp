@@ -30,6 +30,14 @@ Columns columnsOf(const std::string& type, size_t beams) {
     for (size_t i = 1; i <= beams; ++i) columns.push_back("range" + std::to_string(i));
     return columns;
   }
+  if (type == "forces") {
+    for (const char* term : {"buoyancy", "drag", "friction", "lift", "magnus", "earth", "added_mass",
+                             "bearing", "shear", "compaction"})
+      for (const char* axis : {"_x", "_y", "_z", "_k", "_m", "_n"})
+        columns.push_back(std::string(term) + axis);
+    columns.insert(columns.end(), {"sinkage", "contact_area"});
+    return columns;
+  }
   std::string_view names = kNames.at(type);
   while (!names.empty()) columns.emplace_back(takeWord(names));
   return columns;

@@ -22,6 +22,9 @@ class Dvl {
     resolution_ = spread("resolution");
     dropout_ = spread("dropout");
     stochastic.require(dropout_ <= 1, "dropout is a probability, from 0 to 1");
+    assumedSpeed_ = stochastic.number("sound_speed", kNominalSoundSpeed);
+    stochastic.require(assumedSpeed_ == 0 || (assumedSpeed_ >= 1300 && assumedSpeed_ <= 1700),
+                       "needs a sound_speed from 1300 to 1700 m/s, or 0 for a DVL that measures it");
     fastest_ = setup.sensor.optional("range").vector("velocity", kInfinity);
 
     const std::vector<double> scale =
@@ -42,6 +45,8 @@ class Dvl {
     const Vector v = m.local(m.velocity.linear);
     const bool works = scene.inWater(origin) && std::abs(v.x) <= fastest_.x && std::abs(v.y) <= fastest_.y &&
                        std::abs(v.z) <= fastest_.z;
+    // Both a Doppler shift and an echo's delay are turned into metres by the speed of sound that it assumes.
+    const double stretch = assumedSpeed_ > 0 ? assumedSpeed_ / scene.soundSpeed(origin) : 1;
     Beams bottom, water, range;
     double rangeSum = 0, count = 0;
     for (size_t i = 0; i < 4; ++i) {
@@ -50,8 +55,8 @@ class Dvl {
       const Vector d = m.pose.rotation * geometry_.direction[i];
       const double distance = heard ? scene.distance(origin, d, geometry_.farthest / cosTilt_) : kNaN;
       const bool valid = distance < kInfinity && distance * cosTilt_ >= geometry_.nearest;
-      bottom[i] = doppler(i, v, beamNoise_, valid);
-      range[i] = (valid ? distance : kNaN) + (rangeNoise_ > 0 ? rangeNoise_ * random_.normal() : 0);
+      bottom[i] = doppler(i, stretch * v, beamNoise_, valid);
+      range[i] = (valid ? stretch * distance : kNaN) + (rangeNoise_ > 0 ? rangeNoise_ * random_.normal() : 0);
       rangeSum += valid ? range[i] : 0;
       count += valid;
 
@@ -60,7 +65,7 @@ class Dvl {
       const double middle = geometry_.layerMiddle(std::min(distance * cosTilt_, geometry_.farthest));
       const Vector cell = origin + (middle / cosTilt_) * d;
       const bool echoes = heard && middle > 0 && scene.inWater(cell);
-      water[i] = doppler(i, echoes ? v - m.local(scene.current(cell)) : v, waterNoise_, echoes);
+      water[i] = doppler(i, stretch * (echoes ? v - m.local(scene.current(cell)) : v), waterNoise_, echoes);
     }
     row << solve(bottom) << (count >= 3 ? rangeSum / count * cosTilt_ : kNaN);
     for (const double speed : bottom) row << speed;
@@ -95,7 +100,7 @@ class Dvl {
   Random random_;
   Beams gain_;
   Vector fastest_, bias_, biasStep_, squares_;
-  double beamNoise_, waterNoise_, rangeNoise_, resolution_, dropout_, cosTilt_;
+  double beamNoise_, waterNoise_, rangeNoise_, resolution_, dropout_, cosTilt_, assumedSpeed_;
 };
 
 }  // namespace

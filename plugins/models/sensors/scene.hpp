@@ -1,7 +1,7 @@
 // What a sensor can learn of the world around it. Each engine answers in its own way.
 #pragma once
 
-#include "models/element.hpp"
+#include "models/ocean/water.hpp"
 
 namespace sfpy {
 
@@ -20,6 +20,7 @@ class Scene : public RayTarget {
   virtual Vector current(const Vector& point) const = 0;
   /// In degrees Celsius.
   virtual double temperature(const Vector& point) const = 0;
+  virtual double soundSpeed(const Vector& /*point*/) const { return kNominalSoundSpeed; }
   /// The field of the dipoles on bodies and structures, in tesla.
   virtual Vector magneticDisturbance(const Vector& point) const = 0;
   /// The propellers of the sensor's own vehicle, and their speeds in rad/s.

@@ -1,4 +1,4 @@
-#include "embedded/shapes.hpp"
+#include "models/seabed/shapes.hpp"
 
 namespace sfpy {
 namespace {

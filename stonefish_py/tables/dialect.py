@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from stonefish_py.errors import InputError
-from stonefish_py.logs.cells import is_blank, is_value, number, tidy
+from stonefish_py.tables.cells import is_blank, is_value, number, tidy
 
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from stonefish_py.errors import InputError
 from stonefish_py.files import Floats, guess_encoding, require_file
-from stonefish_py.logs.cells import instant, is_blank, number
-from stonefish_py.logs.dialect import Dialect, is_comment, sniff, split
+from stonefish_py.tables.cells import instant, is_blank, number
+from stonefish_py.tables.dialect import Dialect, is_comment, sniff, split
 
 _SNIFFED_LINES = 300
 _CHUNK_LINES = 20_000

@@ -23,6 +23,8 @@ class Shape {
   virtual bool near(const Vector& centre, double radius) const = 0;
   /// How far `point` lies inside the shape, for shapes whose inside is known; otherwise zero.
   virtual double burial(const Vector& /*point*/, Vector& /*normal*/) const { return 0; }
+  /// Whether it is one endless plane.
+  virtual bool flat() const { return false; }
   /// The least depth of any of its points.
   virtual double top() const = 0;
 };
@@ -36,6 +38,7 @@ class Plane : public Shape {
     return dot(centre - point_, down_) > -radius;
   }
   double burial(const Vector& point, Vector& normal) const override;
+  bool flat() const override { return true; }
   double top() const override { return down_.z > 1 - 1e-12 ? point_.z : -kInfinity; }
 
  private:

@@ -1,0 +1,41 @@
+"""Checks the per-face plugins of a vehicle: <surface_hydrodynamics>, tracks and `forces` sensors."""
+
+from stonefish_py import _core
+from stonefish_py.errors import Notices
+from stonefish_py.scenario.node import Node
+from stonefish_py.scenario.vehicles import Link, Vehicle
+
+
+def _check_link(link: Link, environment: Node) -> None:
+    for part in list(link.node.walk())[1:]:  # it has had its notice there
+        part.drop("surface_hydrodynamics")
+    if not (element := link.node.find("surface_hydrodynamics")):
+        return
+    if link.node.find("maneuvering"):
+        raise element.error("and <maneuvering> each replace the fluid forces. Keep one of them.")
+    if not environment.find("ocean"):
+        raise element.error("needs an <ocean> in the <environment>.")
+    if not link.solid.wet_parts:
+        raise element.error('needs a body with physics="submerged" or "floating".')
+    _core.check_surface(link.node, link.solid.wet_parts, link.solid.mass, environment)
+
+
+def check_surfaces(root: Node, vehicle: Vehicle, notices: Notices) -> None:
+    for link in vehicle.links:
+        _check_link(link, root.optional("environment"))
+    soft = any(static.find("soil") for static in root.all("static"))
+    for device in vehicle.node.all("actuator", "sensor"):
+        link = vehicle.link_of(device)
+        if device.type == "forces" and not link.node.find("surface_hydrodynamics"):
+            notices.add(
+                device.where,
+                f"{link.name} has no <surface_hydrodynamics>, so {device.label} may hold only the "
+                "soil's forces.",
+            )
+        if device.type != "track":
+            continue
+        if not soft:
+            raise device.error("grips only soil, and no <static> has a <soil>.")
+        if vehicle.fixed and link is vehicle.links[0]:
+            raise device.error("is on a fixed link.")
+        _core.check_track(device, [part for part in link.solid.parts if part.external])

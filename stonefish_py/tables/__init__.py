@@ -1,0 +1,1 @@
+"""Text tables as people save them, and the units in their headers."""
