@@ -9,10 +9,11 @@ INSTALL = PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pip install --quiet --no-build-i
 demo: core
 	$(BIN)/stonefish-py run blueboat --duration 60 --commands scenarios/blueboat_tour.csv --out runs/demo/blueboat --force
 	$(BIN)/stonefish-py run auv --duration 90 --commands scenarios/auv_survey.csv --out runs/demo/auv --force
+	$(BIN)/stonefish-py run crawler --duration 42 --commands scenarios/crawler_drive.csv --out runs/demo/crawler --force
 	$(BIN)/stonefish-py evaluate path-following --out runs/demo/policy --force
 
 test: dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: dev
 	$(BIN)/ruff check .

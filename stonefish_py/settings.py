@@ -110,6 +110,8 @@ def read_settings(path: Path) -> dict[str, Any]:
     text = raw.decode(guess_encoding(raw), errors="replace").replace("\xa0", " ").rstrip("\x1a\x00")
     try:
         content = yaml.load(text.expandtabs(2), Loader)
+    except InputError:
+        raise
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{path}:{line}: not valid YAML: {error.problem}.") from None

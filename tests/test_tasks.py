@@ -7,7 +7,7 @@ import sys
 import gymnasium as gym
 import numpy as np
 import pytest
-from building import device, maneuvering, robot, solid
+from building import ROOT, device, maneuvering, robot, solid
 from gymnasium.utils.env_checker import check_env
 from scipy import stats
 from scipy.spatial.transform import Rotation
@@ -228,7 +228,7 @@ def test_avx2_changes_nothing():
     sums = {
         subprocess.check_output(
             [sys.executable, "-c", code],
-            env=os.environ | {"STONEFISH_PY_SIMD": simd, "PYTHONPATH": sys.path[0]},
+            env=os.environ | {"STONEFISH_PY_SIMD": simd, "PYTHONPATH": str(ROOT / "tests")},
         )
         for simd in ("baseline", "")
     }

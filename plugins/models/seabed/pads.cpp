@@ -5,7 +5,7 @@
 namespace sfpy {
 namespace {
 
-constexpr double kPadsPerPart = 1500, kLeastAcross = 6;
+constexpr double kPadsPerPart = 1200, kLeastAcross = 6;
 constexpr size_t kMaxPieces = 100000;
 
 }  // namespace

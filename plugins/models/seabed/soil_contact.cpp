@@ -1,6 +1,5 @@
 #include "models/seabed/soil_contact.hpp"
 
-#include "models/maths/elementary.hpp"
 #include "models/seabed/patches.hpp"
 
 namespace sfpy {
@@ -151,16 +150,17 @@ SoilContact::Patch SoilContact::surveyPatch(const std::vector<size_t>& members, 
 void SoilContact::survey(const Motion& link, const Ruts& ruts) {
   std::vector<PlanPoint> points;
   double size = 0;
-  belts_.assign(pads_->tracks.size(), {kInfinity, -kInfinity});
+  belts_.clear();
+  for (const Track& track : pads_->tracks)
+    belts_.push_back({track.mount.rotation.column(0), {}, kInfinity, -kInfinity});
   for (const size_t i : buried_) {
     const Pads::Pad& spec = pads_->pads[i];
     points.push_back({states_[i].place.x, states_[i].place.y});
     size = std::max(size, spec.size);
     if (spec.track < 0 || states_[i].area < 0.2 * spec.size * spec.size) continue;
-    const auto track = static_cast<size_t>(spec.track);
-    const double x = dot(spec.centre, pads_->tracks[track].mount.rotation.column(0));
-    belts_[track] = {std::min(belts_[track].rear, x - spec.size / 2),
-                     std::max(belts_[track].front, x + spec.size / 2)};
+    Belt& belt = belts_[static_cast<size_t>(spec.track)];
+    belt.rear = std::min(belt.rear, dot(spec.centre, belt.axis) - spec.size / 2);
+    belt.front = std::max(belt.front, dot(spec.centre, belt.axis) + spec.size / 2);
   }
   std::vector<size_t> labels;
   std::vector<std::vector<size_t>> members(labelPatches(points, 1.5 * size, labels));
@@ -170,17 +170,12 @@ void SoilContact::survey(const Motion& link, const Ruts& ruts) {
   sinceSurvey_ = 0;
 }
 
-Vector SoilContact::shear(PadState& pad, const Vector& slip, double pressure, double renewal,
-                          double stiffness, double damping, double dt) const {
-  const Soil& soil = seabed_->soil;
-  const double kept = 1 / (1 + renewal);
-  pad.displacement = limited(kept * (pad.displacement + dt * slip), kFullShear * soil.shearModulus);
-  pad.mobilised = std::max(kept * pad.mobilised, norm(pad.displacement));
-  const double strength =
-      (soil.cohesion + pressure * soil.friction) * (1 - expOfNegative(pad.mobilised / soil.shearModulus));
-  // Below that strength the soil is a stiff spring, which is what holds a body still.
-  pad.stress = limited(along(pad.stress, pad.down) - (stiffness * dt) * slip, strength);
-  return limited(pad.stress - damping * slip, strength);
+void SoilContact::displace(PadState& pad, double kept, double dt) const {
+  const double modulus = seabed_->soil.shearModulus, most = kFullShear * modulus;
+  const Vector moved = kept * (pad.displacement + dt * pad.slip);
+  const double length = norm(moved);
+  pad.displacement = length > most ? (most / length) * moved : moved;
+  pad.mobilised = std::max(kept * pad.mobilised, std::min(length, most));
 }
 
 void SoilContact::step(const State& state, Track::State* tracks, const Mobility& mobility, double dt,
@@ -201,7 +196,10 @@ void SoilContact::step(const State& state, Track::State* tracks, const Mobility&
   const Soil& soil = seabed_->soil;
   const double stiffness = std::min(soil.elasticity, kStiffnessShare / (mobility.mode * dt * dt));
   const double damping = std::min(soil.damping, kDampingShare / (mobility.mode * dt));
-  Wrench bearing, shearing, compaction;
+  const double compliance = 1 / stiffness, perModulus = 1 / soil.shearModulus;
+  for (Belt& belt : belts_) belt.direction = pose.rotation * belt.axis;
+  // Three short passes, which a processor overlaps far better than one long one.
+  bearing_.clear();
   for (const size_t i : buried_) {
     const Pads::Pad& spec = pads_->pads[i];
     PadState& pad = states_[i];
@@ -210,26 +208,39 @@ void SoilContact::step(const State& state, Track::State* tracks, const Mobility&
       pad.stress = {};
       continue;
     }
+    bearing_.push_back(i);
     const double elastic = std::min(stiffness * (pad.depth - pad.set), pad.modulus * soil.power(pad.depth));
-    pad.set = pad.depth - elastic / stiffness;
-    Vector velocity = link.at(pad.place), belt;
-    const double pressure = std::max(elastic + damping * dot(velocity, pad.down), 0.0);
-    double renewal = 0;
+    pad.set = pad.depth - elastic * compliance;
+    Vector velocity = link.at(pad.place);
+    pad.pressure = std::max(elastic + damping * dot(velocity, pad.down), 0.0);
+    double kept = 1;
     if (spec.track >= 0) {
-      // The belt brings fresh soil in at one end. This rate gives a displacement of the slip times the
-      // distance from it.
-      const auto track = static_cast<size_t>(spec.track);
-      const Vector axis = pads_->tracks[track].mount.rotation.column(0);
-      const double speed = tracks[track].speed, x = dot(spec.centre, axis);
-      renewal = std::abs(speed) * dt /
-                std::max(speed > 0 ? belts_[track].front - x : x - belts_[track].rear, spec.size / 2);
-      belt = pose.rotation * axis;
-      velocity = velocity - speed * belt;
+      // The belt brings fresh soil in at one end. Forgetting at this rate gives a displacement of the slip
+      // times the distance from there.
+      const Belt& belt = belts_[static_cast<size_t>(spec.track)];
+      const double speed = tracks[spec.track].speed, x = dot(spec.centre, belt.axis);
+      const double entered = std::max(speed > 0 ? belt.front - x : x - belt.rear, spec.size / 2);
+      kept = entered / (entered + std::abs(speed) * dt);
+      velocity = velocity - speed * belt.direction;
     }
-    const Vector force = pad.area * shear(pad, along(velocity, pad.down), pressure, renewal,
-                                          kShearShare * stiffness, kShearShare * damping, dt);
-    if (spec.track >= 0) tracks[spec.track].traction += dot(force, belt);
-    bearing += forceAt(-(pad.area * pressure) * pad.down, pad.place - pose.position);
+    pad.slip = along(velocity, pad.down);
+    displace(pad, kept, dt);
+  }
+  for (const size_t i : bearing_) {
+    PadState& pad = states_[i];
+    pad.strength =
+        (soil.cohesion + pad.pressure * soil.friction) * (1 - std::exp(-pad.mobilised * perModulus));
+  }
+  Wrench bearing, shearing, compaction;
+  for (const size_t i : bearing_) {
+    PadState& pad = states_[i];
+    // Below its strength the soil is a stiff spring, which is what holds a body still.
+    pad.stress =
+        limited(along(pad.stress, pad.down) - (kShearShare * stiffness * dt) * pad.slip, pad.strength);
+    const Vector force = pad.area * limited(pad.stress - (kShearShare * damping) * pad.slip, pad.strength);
+    if (const int track = pads_->pads[i].track; track >= 0)
+      tracks[track].traction += dot(force, belts_[static_cast<size_t>(track)].direction);
+    bearing += forceAt(-(pad.area * pad.pressure) * pad.down, pad.place - pose.position);
     shearing += forceAt(force, pad.place - pose.position);
     loads.contactArea += pad.area;
   }

@@ -37,7 +37,8 @@ class SoilContact {
     double footprint = 0;  ///< the greatest `area` since it read them
     double set = 0;        ///< the permanent sinkage under it
     double modulus = 0;    ///< kc / b + kphi
-    Vector stress, displacement;
+    double pressure = 0, strength = 0;
+    Vector slip, stress, displacement;
     double mobilised = 0;  ///< the greatest length that `displacement` has had
   };
   struct Patch {
@@ -45,7 +46,8 @@ class SoilContact {
     double resistance;    ///< of compaction, for the way that it last travelled
   };
   struct Belt {
-    double rear, front;  ///< where it meets the ground, along the track
+    Vector axis, direction;  ///< in the link's frame, and in the seabed's
+    double rear, front;      ///< where it meets the ground, along the track
   };
   /// The link as the seabed sees it.
   struct Motion {
@@ -61,9 +63,8 @@ class SoilContact {
   bool settle(const Motion& link, Ruts& ruts);
   void survey(const Motion& link, const Ruts& ruts);
   Patch surveyPatch(const std::vector<size_t>& members, const Motion& link, const Ruts& ruts);
-  /// The shear stress on a pad that slips under this pressure. `renewal` is the share of it that is new belt.
-  Vector shear(PadState& pad, const Vector& slip, double pressure, double renewal, double stiffness,
-               double damping, double dt) const;
+  /// Adds a step's slip to the pad's displacement, of which the share `kept` remains.
+  void displace(PadState& pad, double kept, double dt) const;
 
   const Pads* pads_;
   const Seabed* seabed_;
@@ -73,7 +74,7 @@ class SoilContact {
   std::vector<double> wake_;
   double travelled_ = 0;  ///< no point of the link has gone further
   Pose last_;
-  std::vector<size_t> buried_;
+  std::vector<size_t> buried_, bearing_;
   std::vector<Patch> patches_;
   std::vector<Belt> belts_;
   double sinceSurvey_ = 0;
