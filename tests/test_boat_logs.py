@@ -115,6 +115,9 @@ def test_a_users_thrust_table(tmp_path):
     (tmp_path / "t.csv").write_text("pwm,thrust\n1100,5\n1500,0\n1900,9\n")
     with pytest.raises(InputError, match="must be negative"):
         read_thrust_table(tmp_path / "t.csv")
+    (tmp_path / "t.csv").write_text("pwm,thrust\n1100,-5\n1500,\n1900,9\n")
+    with pytest.raises(InputError, match=r"t\.csv:3: this row lacks"):
+        read_thrust_table(tmp_path / "t.csv")
     assert M200(np.array([-400, 0, 400])) == pytest.approx([-27.6, 0, 55.2], abs=0.05)
 
 

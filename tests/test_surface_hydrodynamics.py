@@ -275,13 +275,13 @@ def test_the_stock_rudder_and_ballast_tank(write, engine, tmp_path):
     ("element", "cause"),
     [
         (faces(drag=-1), "drag of zero or more"),
+        (faces(lift=5), "lift does nothing"),
         (faces(stall_angle=15), "stall_angle in radians"),
         (faces(compressibility=2.5), "in 1/Pa"),
-        (faces(lift=5), "no part is thin enough"),
         (faces('<at_depth depth="0 10" drag="1 -1"/>'), "factors of zero or more"),
         (faces() + "<maneuvering/>", "Keep one of them"),
     ],
 )
 def test_impossible_values_are_refused(write, element, cause):
     with pytest.raises(InputError, match=cause):
-        Simulation(write(robot(base=solid(element))), "embedded")
+        Simulation(write(robot(base=solid(element))), "embedded", strict=True)

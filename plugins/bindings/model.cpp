@@ -107,10 +107,10 @@ void bindModel(py::module_& module) {
     static_cast<void>(Wind(element));
     return Sea(element).significantHeight();
   });
-  module.def("check_surface",
-             [](py::handle link, const py::iterable& parts, double mass, py::handle environment) {
-               WettedSurface(toParts(parts), toElement(link), {}, mass, {}, toElement(environment));
-             });
+  module.def(
+      "check_surface", [](py::handle link, const py::iterable& parts, double mass, py::handle environment) {
+        return WettedSurface(toParts(parts), toElement(link), {}, mass, {}, toElement(environment)).lifts();
+      });
   module.def("check_soil", [](py::handle soil) { Soil{toElement(soil)}; });
   module.def("check_track", [](py::handle actuator, const py::iterable& parts) {
     Pads pads;

@@ -132,6 +132,9 @@ def _write_table(rows: list[dict[str, Any]], path: Path) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> Result:
+    while "--json" in arguments.words:  # it is the sweep's, wherever it was put
+        arguments.words.remove("--json")
+        arguments.json = True
     out, cells = arguments.out, _cells(arguments.words, arguments.grid)
     jobs = usable_cores() if arguments.jobs is None else whole(arguments.jobs, "--jobs", 1, 4096)
     _open(out, arguments.words, arguments.force)

@@ -74,6 +74,7 @@ class ScenarioVectorEnv(Environments):
         start: Takes a NumPy generator, and returns a state for `robot` as `set_state` takes it.
         rate: Actions a second, to the nearest whole number of physics steps.
         duration: Seconds until an episode is cut short.
+        render_mode: Has no effect, as it draws nothing.
         curriculum: Has no effect, as a scenario's disturbances are always on.
     """
 
@@ -104,7 +105,7 @@ class ScenarioVectorEnv(Environments):
         params: Mapping[str, object] | None = None,
     ) -> None:
         self._worlds: Batch | StonefishBatch
-        super().__init__(num_envs, autoreset_mode, render_mode)
+        super().__init__(num_envs, autoreset_mode, None)
         for name, function in (("reward", reward), ("terminate", terminate), ("start", start)):
             if function is not None and not callable(function):
                 raise InputError(f"{name} must be a function, not {function!r:.60}.")

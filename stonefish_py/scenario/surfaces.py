@@ -6,7 +6,7 @@ from stonefish_py.scenario.node import Node
 from stonefish_py.scenario.vehicles import Link, Vehicle
 
 
-def _check_link(link: Link, environment: Node) -> None:
+def _check_link(link: Link, environment: Node, notices: Notices) -> None:
     for part in list(link.node.walk())[1:]:  # it has had its notice there
         part.drop("surface_hydrodynamics")
     if not (element := link.node.find("surface_hydrodynamics")):
@@ -17,12 +17,18 @@ def _check_link(link: Link, environment: Node) -> None:
         raise element.error("needs an <ocean> in the <environment>.")
     if not link.solid.wet_parts:
         raise element.error('needs a body with physics="submerged" or "floating".')
-    _core.check_surface(link.node, link.solid.wet_parts, link.solid.mass, environment)
+    lifts = _core.check_surface(link.node, link.solid.wet_parts, link.solid.mass, environment)
+    if element.number("lift", 0) and not lifts:
+        notices.add(
+            element.where,
+            f"lift does nothing, as no part of {link.name} is thinner than 0.3 of its width. Give wings "
+            "as parts of a compound.",
+        )
 
 
 def check_surfaces(root: Node, vehicle: Vehicle, notices: Notices) -> None:
     for link in vehicle.links:
-        _check_link(link, root.optional("environment"))
+        _check_link(link, root.optional("environment"), notices)
     soft = any(static.find("soil") for static in root.all("static"))
     for device in vehicle.node.all("actuator", "sensor"):
         link = vehicle.link_of(device)

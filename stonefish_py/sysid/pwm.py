@@ -67,7 +67,11 @@ def read_thrust_table(path: Path) -> ThrustTable:
     if (size := factor(unit, "N")) is None:
         raise InputError(f'{where}: "{unit}" is no unit of thrust. Use N, kgf or lbf.')
     rows = np.column_stack([table.numbers(pulse), size * table.numbers(thrust)])
-    pulses, thrusts = np.unique(rows[np.isfinite(rows).all(axis=1)], axis=0).T
+    if (blank := ~np.isfinite(rows).all(axis=1)).any():
+        raise InputError(
+            f"{path}:{table.lines[int(blank.argmax())]}: this row lacks its pulse width or its thrust."
+        )
+    pulses, thrusts = np.unique(rows, axis=0).T
     if len(pulses) < 2 or not np.diff(pulses).all():
         raise InputError(
             f"{where}: a thrust table needs two rows or more, and one thrust for each pulse width."

@@ -103,7 +103,6 @@ void WettedSurface::readFoils(const Element& settings, const Pose& pose) {
   const double stall = settings.number("stall_angle", 0.26), given = size(settings, "lift", kInfinity);
   settings.require(stall > 0 && stall <= kPi / 2, "needs a stall_angle in radians, above 0 and up to pi/2");
   settings.require(settings.number("aspect_ratio", 1) > 0, "needs an aspect_ratio above zero");
-  bool lifts = given == 0;
   for (Part& part : parts_) {
     const Ellipsoid shape(part.triangles);
     if (given == 0 || !part.external || shape.radii.x > kThin * shape.radii.y) continue;
@@ -119,11 +118,7 @@ void WettedSurface::readFoils(const Element& settings, const Pose& pose) {
     const double slope =
         settings.has("lift") ? given : 2 * kPi * aspect / (2 + std::sqrt(aspect * aspect + 4));  // Helmbold
     part.foil = {normal, slope, slope * slope / (kPi * aspect), std::sin(stall)};
-    lifts = true;
   }
-  settings.require(lifts || !settings.has("lift"),
-                   "has a lift, but no part is thin enough to be a wing: under 0.3 of its width. Give the "
-                   "wings as parts of a compound, or set lift=\"0\"");
 }
 
 void WettedSurface::readAddedMass(const Element& link, const Pose& pose, double density) {

@@ -18,6 +18,9 @@ class WettedSurface {
   /// Sets the terms from buoyancy to Earth's. As in Stonefish, a link that is wholly under displaces its
   /// parts' stated volumes, and one that crosses the surface displaces what their meshes enclose below it.
   void forces(const Flow<double>& flow, const Water& water, Loads& loads) const;
+  bool lifts() const {
+    return std::any_of(parts_.begin(), parts_.end(), [](const Part& part) { return part.foil.slope > 0; });
+  }
   /// At the surface's density.
   const Matrix6& addedMass() const { return addedMass_; }
 
