@@ -17,13 +17,14 @@ add_compile_options(-Wall -Wextra -Wno-psabi -ffp-contract=off -fno-math-errno $
 if(SKBUILD)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
-  # Eigen from PyPI lies in a `cmeel.prefix` folder on the interpreter's path.
+  # From PyPI, Eigen lies in a `cmeel.prefix` folder on the interpreter's path, and the JSON library in its own.
   execute_process(
-    COMMAND ${Python_EXECUTABLE} -c "import sys; print(';'.join(p + '/cmeel.prefix' for p in sys.path), end='')"
-    OUTPUT_VARIABLE cmeel_prefixes)
-  list(APPEND CMAKE_PREFIX_PATH ${cmeel_prefixes})
+    COMMAND ${Python_EXECUTABLE} -c "import sys; print(';'.join(p + f for p in sys.path for f in ('/cmeel.prefix', '/nlohmann_json')), end='')"
+    OUTPUT_VARIABLE python_prefixes)
+  list(APPEND CMAKE_PREFIX_PATH ${python_prefixes})
 endif()
 find_package(Eigen3 REQUIRED NO_MODULE)
+find_path(NLOHMANN_JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
 find_package(Threads REQUIRED)
 if(STONEFISH_PY_USE_STONEFISH)
   find_package(Stonefish 1.6.0 QUIET)

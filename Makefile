@@ -34,9 +34,9 @@ dev: .venv/ready
 	@echo "Building stonefish-py with every extra"
 	@$(INSTALL) --constraint .ci/constraints.txt $(if $(CI),-Ccmake.define.STONEFISH_PY_WERROR=ON) --editable '.[all]'
 
-.venv/ready:
+.venv/ready: Makefile
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet 'pip>=23.1' scikit-build-core pybind11 cmeel-eigen cmake ninja
+	$(BIN)/pip install --quiet 'pip>=23.1' scikit-build-core pybind11 cmeel-eigen nlohmann-json==3.12.0 cmake ninja
 	touch $@
 
 clean:

@@ -8,6 +8,7 @@
 
   <buildtool_depend>cmake</buildtool_depend>
   <build_depend>eigen</build_depend>
+  <build_depend>nlohmann-json-dev</build_depend>
 
   <export>
     <build_type>cmake</build_type>

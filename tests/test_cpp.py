@@ -19,7 +19,12 @@ pytestmark = pytest.mark.stonefish
 def consumer(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cpp")
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    prefixes = ";".join([str(folder / "prefix"), *(f"{path}/cmeel.prefix" for path in sys.path)])
+    prefixes = ";".join(
+        [
+            str(folder / "prefix"),
+            *(f"{path}/{name}" for path in sys.path for name in ("cmeel.prefix", "nlohmann_json")),
+        ]
+    )
     for source, target in ((ROOT, "install"), (ROOT / "tests" / "consumer", "all")):
         build = folder / target
         options = [

@@ -45,6 +45,24 @@ inline Array toArray(const std::vector<double>& values) {
   return Array(static_cast<py::ssize_t>(values.size()), values.data());
 }
 
+inline Vector toVector(const Array& array) {
+  const double* v = dataOf(array, 3);
+  return {v[0], v[1], v[2]};
+}
+
+/// The top-left corner of a square array with rows of `width`.
+inline Matrix toMatrix(const Array& array, size_t width) {
+  const double* m = dataOf(array, width * width);
+  const auto row = [&](size_t i) { return Vector{m[i * width], m[i * width + 1], m[i * width + 2]}; };
+  return {row(0), row(1), row(2)};
+}
+
+/// From a 4x4 homogeneous transform.
+inline Pose toPose(const Array& array) {
+  const double* m = dataOf(array, 16);
+  return {{m[3], m[7], m[11]}, toMatrix(array, 4)};
+}
+
 /// From a `stonefish_py.scenario.node.Node`.
 Element toElement(py::handle node);
 Triangles toTriangles(const Array& corners);
@@ -59,6 +77,7 @@ void bindMesh(py::module_& module);
 void bindModel(py::module_& module);
 void bindBatch(py::module_& module);
 void bindTasks(py::module_& module);
+void bindOptics(py::module_& module);
 void bindSensors(py::module_& module);
 
 }  // namespace sfpy

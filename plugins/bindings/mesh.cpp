@@ -1,8 +1,40 @@
 #include "models/mesh/mesh.hpp"
 
 #include "bindings/common.hpp"
+#include "models/mesh/gltf.hpp"
 
 namespace sfpy {
+namespace {
+
+Array toRows(const std::vector<Vector>& table) {
+  return Array({table.size(), size_t{3}}, reinterpret_cast<const double*>(table.data()));
+}
+
+template <class T>
+std::vector<T> toValues(const py::handle& values) {
+  const auto array = values.cast<py::array_t<T, py::array::c_style | py::array::forcecast>>();
+  return {array.data(), array.data() + array.size()};
+}
+
+py::tuple describe(const Mesh::Material& material) {
+  return py::make_tuple(Array(3, &material.colour.x), material.image);
+}
+
+Mesh readGltfWith(const std::string& path, const std::optional<std::string>& content,
+                  const py::function& decode) {
+  const DracoDecoder draco = [&](std::string_view bytes, const std::array<int, 3>& ids) {
+    const py::gil_scoped_acquire acquire;
+    const py::object result = decode(py::bytes(bytes.data(), bytes.size()), ids);
+    if (py::isinstance<py::str>(result)) throw InputError(result.cast<std::string>());
+    const py::tuple out = result;
+    return DecodedPrimitive{toValues<float>(out[0]), toValues<float>(out[1]), toValues<float>(out[2]),
+                            toValues<uint32_t>(out[3])};
+  };
+  const py::gil_scoped_release release;
+  return content ? parseGltf(*content, path, draco) : readGltf(path, draco);
+}
+
+}  // namespace
 
 Triangles toTriangles(const Array& corners) {
   require(corners.size() % 9 == 0, "triangles must have the shape (n, 3, 3)");
@@ -19,13 +51,49 @@ void bindMesh(py::module_& module) {
                           reinterpret_cast<const double*>(triangles.data()));
            })
       .def_property_readonly("has_normals", [](const Mesh& mesh) { return !mesh.normals.empty(); })
+      .def("tables",
+           [](const Mesh& mesh) {
+             return py::make_tuple(toRows(mesh.positions), toRows(mesh.uvs), toRows(mesh.normals));
+           })
+      .def("corners",
+           [](const Mesh& mesh) {
+             return py::array_t<int>({mesh.faces.size(), size_t{3}, size_t{3}},
+                                     reinterpret_cast<const int*>(mesh.faces.data()));
+           })
+      .def("materials",
+           [](const Mesh& mesh) {
+             py::list out;
+             for (const Mesh::Material& material : mesh.materials) out.append(describe(material));
+             return out;
+           })
+      .def("main_material", [](const Mesh& mesh) { return describe(mesh.mainMaterial()); })
+      .def("face_materials",
+           [](const Mesh& mesh) {
+             std::vector<uint32_t> each = mesh.faceMaterials;
+             each.resize(mesh.faces.size());
+             return py::array_t<uint32_t>(static_cast<py::ssize_t>(each.size()), each.data());
+           })
+      .def("image", [](const Mesh& mesh, size_t index) { return py::bytes(mesh.images.at(index)); })
+      .def("notes",
+           [](const Mesh& mesh) {
+             py::list out;
+             for (const std::string& note : mesh.notes)
+               out.append(py::bytes(note).attr("decode")("utf-8", "replace"));
+             return out;
+           })
       .def("scale", &Mesh::scale)
+      .def("turn_up",
+           [](Mesh& mesh, const std::string& from, const std::string& to) {
+             if (from != to) mesh.rotate(uprightFrom(to).transposed() * uprightFrom(from));
+           })
+      .def("weld", &Mesh::weld, ReleaseGil())
       .def("drop_flat_faces", &Mesh::dropFlatFaces)
       .def("turn_inside_out", &Mesh::turnInsideOut)
       .def("match_winding_to_normals", &Mesh::matchWindingToNormals)
       .def("to_obj", [](const Mesh& mesh) { return py::bytes(writeObj(mesh)); });
   module.def("read_obj", readObj, ReleaseGil());
   module.def("read_stl", readStl, ReleaseGil());
+  module.def("read_gltf", readGltfWith);
   module.def("integrate", [](const Array& corners) {
     const MassIntegrals m = integrate(toTriangles(corners));
     return py::make_tuple(m.volume, Array(3, &m.centroid.x), Array({3, 3}, &m.inertia.x.x));

@@ -5,24 +5,6 @@
 namespace sfpy {
 namespace {
 
-Vector toVector(const Array& array) {
-  const double* v = dataOf(array, 3);
-  return {v[0], v[1], v[2]};
-}
-
-/// The top-left corner of a square array with rows of `width`.
-Matrix toMatrix(const Array& array, size_t width) {
-  const double* m = dataOf(array, width * width);
-  const auto row = [&](size_t i) { return Vector{m[i * width], m[i * width + 1], m[i * width + 2]}; };
-  return {row(0), row(1), row(2)};
-}
-
-/// From a 4x4 homogeneous transform.
-Pose toPose(const Array& array) {
-  const double* m = dataOf(array, 16);
-  return {{m[3], m[7], m[11]}, toMatrix(array, 4)};
-}
-
 /// From `stonefish_py.scenario.solids.Part`s.
 std::vector<WetPart> toParts(const py::iterable& parts) {
   std::vector<WetPart> out;

@@ -57,6 +57,25 @@ py::class_<Session> bindSession(py::module_& module) {
       .def("reading", [](const Session& s, size_t sensor) { return toArray(s.reading(sensor)); })
       .def("actuator", [](const Session& s,
                           size_t index) { return toArray({s.lastCommand(index), s.engine().output(index)}); })
+      .def("frames",
+           [](const Session& s) {
+             std::map<std::string, Pose> frames = s.engine().articulated();
+             for (size_t i = 0; i < s.layout().bodies.size(); ++i) {
+               const State state = s.engine().state(i);
+               frames[s.layout().bodies[i]] = {state.position, state.attitude.matrix()};
+             }
+             py::dict out;
+             for (const auto& [name, pose] : frames) {
+               const auto& [x, y, z] = pose.rotation;
+               const Vector& p = pose.position;
+               const double rows[] = {x.x, x.y, x.z, p.x, y.x, y.y, y.z, p.y, z.x, z.y, z.z, p.z, 0, 0, 0, 1};
+               out[py::str(name)] = Array({4, 4}, rows);
+             }
+             return out;
+           })
+      .def("draw", [](Session& s) { return s.engine().draw(); })
+      .def("capture",
+           [](Session& s, const std::string& camera) { return py::bytes(s.engine().capture(camera)); })
       .def("resample", &Session::resample)
       .def("record", &Session::record)
       .def("take", [=](Session& s, bool closing) {

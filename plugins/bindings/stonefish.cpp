@@ -7,9 +7,10 @@
 PYBIND11_MODULE(_stonefish, module) {
   using namespace sfpy;
   translateErrors();
-  bindSession(module).def(py::init([](const std::string& file, const std::string& data, double rate,
-                                      std::vector<std::string> bodies, uint64_t seed, uint64_t world) {
-    std::setvbuf(stdout, nullptr, _IOLBF, 0);  // so that Stonefish's last words survive its abort()
-    return Session(makeStonefishEngine(file, data, rate, std::move(bodies)), seed, world);
-  }));
+  bindSession(module).def(
+      py::init([](const std::string& file, const std::string& data, double rate,
+                  std::vector<std::string> bodies, uint64_t seed, uint64_t world, bool window) {
+        std::setvbuf(stdout, nullptr, _IOLBF, 0);  // so that Stonefish's last words survive its abort()
+        return Session(makeStonefishEngine(file, data, rate, std::move(bodies), window), seed, world);
+      }));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "embedded/parameters.hpp"
-#include "embedded/thread_pool.hpp"
+#include "models/maths/thread_pool.hpp"
 
 namespace sfpy {
 

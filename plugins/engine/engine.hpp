@@ -57,6 +57,13 @@ class Engine {
   virtual void setState(size_t body, const State& state) = 0;
   /// Writes the sensor's sample number `index`. Samples are asked for in order.
   virtual void measure(size_t sensor, uint64_t index, double time, double* row) = 0;
+
+  /// The frames of the links and animated bodies that do not move as one with a body, by name.
+  virtual std::map<std::string, Pose> articulated() const { return {}; }
+  /// Draws the engine's window. False if it has none, or that has been closed.
+  virtual bool draw() { return false; }
+  /// What a camera sees in the window's renderer: rows of RGB bytes or of float depths, from the top.
+  virtual std::string capture(const std::string& /*camera*/) { throw std::logic_error("there is no window"); }
 };
 
 }  // namespace sfpy

@@ -4,6 +4,7 @@
 #include <core/ConsoleSimulationApp.h>
 #include <core/Robot.h>
 #include <core/SimulationManager.h>
+#include <entities/AnimatedEntity.h>
 #include <sensors/Sample.h>
 #include <sensors/scalar/LinkSensor.h>
 
@@ -11,6 +12,7 @@
 #include "stonefish/devices.hpp"
 #include "stonefish/parser.hpp"
 #include "stonefish/stock_noise.hpp"
+#include "stonefish/window.hpp"
 
 namespace sfpy {
 namespace {
@@ -41,6 +43,7 @@ class Parser : public WithPlugins<> {
   const PluginSet& plugins() const { return *plugins_; }
   std::vector<Sensor> sensors;
   std::vector<StonefishActuator> actuators;
+  std::map<std::string, sf::Camera*> cameras;
 
  protected:
   using WithPlugins<>::ParseActuator;
@@ -48,6 +51,11 @@ class Parser : public WithPlugins<> {
 
   sf::Sensor* ParseSensor(tinyxml2::XMLElement* xml, const std::string& prefix) override {
     sf::Sensor* sensor = WithPlugins<>::ParseSensor(xml, prefix);
+    if (xml->Attribute("type", "camera") || xml->Attribute("type", "depthcamera"))
+      if (auto* camera = dynamic_cast<sf::Camera*>(sensor)) {
+        camera->setEnabled(false);
+        cameras[(prefix.empty() ? "" : prefix + "/") + xml->Attribute("name")] = camera;
+      }
     if (auto* scalar = dynamic_cast<sf::ScalarSensor*>(sensor)) {
       const Element element = toElement(*xml);
       const double rate = element.number("rate", 0);
@@ -86,7 +94,8 @@ class Parser : public WithPlugins<> {
 
 struct Manager : sf::SimulationManager {
   using sf::SimulationManager::SimulationManager;
-  void BuildScenario() override {}
+  std::function<void()> build;
+  void BuildScenario() override { build(); }
 };
 
 /// Moves a solid that is a body of its own, or a whole Featherstone tree by its base.
@@ -112,8 +121,9 @@ void place(sf::SolidEntity& solid, const sf::Transform& cg, const sf::Vector3& v
 
 class StonefishEngine : public Engine {
  public:
-  StonefishEngine(std::string file, std::string dataDirectory, double rate, std::vector<std::string> bodies)
-      : file_(std::move(file)), dataDirectory_(std::move(dataDirectory)) {
+  StonefishEngine(std::string file, std::string dataDirectory, double rate, std::vector<std::string> bodies,
+                  bool window)
+      : file_(std::move(file)), dataDirectory_(std::move(dataDirectory)), windowed_(window) {
     if (sf::SimulationApp::getApp()) throw std::runtime_error("Stonefish allows one world in a process");
     layout_.rate = rate;
     layout_.bodies = std::move(bodies);
@@ -123,12 +133,7 @@ class StonefishEngine : public Engine {
 
   // Stonefish cannot rewind, so a reset builds the world again.
   void reset(uint64_t seed, uint64_t world) override {
-    manager_.reset();
-    app_.reset();
-    manager_ = std::make_unique<Manager>(layout_.rate);
-    app_ = std::make_unique<sf::ConsoleSimulationApp>("stonefish-py", dataDirectory_ + "/", manager_.get());
-    manager_->RestartScenario();
-    parse();
+    build();
     if (hook_) hook_->restart(seed, world);
     manager_->getDynamicsWorld()->synchronizeMotionStates();
     if (!manager_->SolveICProblem())
@@ -139,12 +144,21 @@ class StonefishEngine : public Engine {
       sensors_[i].withOwnStream([&] { sensors_[i].stock->Reset(); });
       if (sensors_[i].plugin) sensors_[i].plugin->restart(stream);
     }
+    if (!window_) return;
+    const auto moves = [](const std::vector<sf::SolidEntity*>& links) {
+      const btMultiBodyLinkCollider* link = links.front()->getMultiBodyLinkCollider();
+      return !link || !link->m_multiBody->hasFixedBase();
+    };
+    if (const auto body = std::find_if(bodies_.begin(), bodies_.end(), moves); body != bodies_.end())
+      window_->follow(*body->front());
+    // Each camera starts with an image on order, which would otherwise be handed over late.
+    for (const auto& [name, camera] : cameras_) window_->capture(*camera);
   }
 
   void advance() override {
     // With no substeps Bullet takes exactly this step, which the manager would cut to whole microseconds.
     manager_->getDynamicsWorld()->stepSimulation(layout_.dt(), 0);
-    app_->getConsole()->Clear();
+    if (app_) app_->getConsole()->Clear();
   }
 
   void command(size_t actuator, size_t channel, double value) override {
@@ -189,7 +203,36 @@ class StonefishEngine : public Engine {
       sensor.write(sensor.stock->getLastSample().getData(), Row(row));
   }
 
+  std::map<std::string, Pose> articulated() const override {
+    std::map<std::string, Pose> frames;
+    for (const std::vector<sf::SolidEntity*>& links : bodies_)
+      for (size_t i = 1; i < links.size(); ++i)
+        frames[links[i]->getName()] = fromBullet(solverTransform(*links[i]) * links[i]->getCG2OTransform());
+    for (unsigned i = 0; sf::Entity* entity = manager_->getEntity(i); ++i)
+      if (const auto* animated = dynamic_cast<const sf::AnimatedEntity*>(entity))
+        frames[entity->getName()] = fromBullet(animated->getOTransform());
+    return frames;
+  }
+
+  bool draw() override { return window_ && window_->draw(); }
+  std::string capture(const std::string& camera) override { return window_->capture(*cameras_.at(camera)); }
+
  private:
+  /// A window outlasts a reset.
+  void build() {
+    if (window_) return manager_->RestartScenario();
+    manager_.reset();
+    app_.reset();
+    manager_ = std::make_unique<Manager>(layout_.rate);
+    manager_->build = [this] { parse(); };
+    if (windowed_) {
+      window_ = new Window(dataDirectory_ + "/", manager_.get());
+      return window_->open();
+    }
+    app_ = std::make_unique<sf::ConsoleSimulationApp>("stonefish-py", dataDirectory_ + "/", manager_.get());
+    manager_->RestartScenario();
+  }
+
   bool ridesWaves(const std::string& name) const {
     const auto body = std::find(layout_.bodies.begin(), layout_.bodies.end(), name);
     return hook_ && body != layout_.bodies.end() &&
@@ -218,6 +261,7 @@ class StonefishEngine : public Engine {
     }
     sensors_ = std::move(parser.sensors);
     actuators_ = std::move(parser.actuators);
+    cameras_ = std::move(parser.cameras);
     hook_ = parser.plugins().hook();
     layout_.notices = parser.plugins().notices();
     bodies_.clear();
@@ -235,20 +279,23 @@ class StonefishEngine : public Engine {
   }
 
   std::string file_, dataDirectory_;
+  bool windowed_;
   Layout layout_;
+  Window* window_ = nullptr;                       // stays open until the process ends
   std::unique_ptr<sf::ConsoleSimulationApp> app_;  // outlives the manager, whose entities call it as they go
   std::unique_ptr<Manager> manager_;
   std::vector<std::vector<sf::SolidEntity*>> bodies_;
   std::vector<Sensor> sensors_;
   std::vector<StonefishActuator> actuators_;
+  std::map<std::string, sf::Camera*> cameras_;
   ForceHook* hook_ = nullptr;
 };
 
 }  // namespace
 
 std::unique_ptr<Engine> makeStonefishEngine(const std::string& file, const std::string& dataDirectory,
-                                            double rate, std::vector<std::string> bodies) {
-  return std::make_unique<StonefishEngine>(file, dataDirectory, rate, std::move(bodies));
+                                            double rate, std::vector<std::string> bodies, bool window) {
+  return std::make_unique<StonefishEngine>(file, dataDirectory, rate, std::move(bodies), window);
 }
 
 }  // namespace sfpy

@@ -58,6 +58,10 @@ void PluginSet::removeVisionDevices(tinyxml2::XMLNode& root, sf::Console& log) {
   }
 }
 
+void PluginSet::convertMeshes(XMLElement& scenario) {
+  for (const std::string& notice : meshes_->convert(scenario)) notices_.push_back(notice);
+}
+
 void PluginSet::readRate(const XMLElement& solver) {
   const Element element = toElement(solver);
   const Element* rate = element.find("rate");
@@ -171,6 +175,7 @@ void PluginSet::readRobot(const XMLElement& robot) {
 }
 
 void PluginSet::finish() {
+  meshes_.reset();
   StockNoise::shared() = StockNoise::seeded(seed_);
   // Stonefish leaves a simple thruster's setpoint uninitialised.
   for (unsigned i = 0; sf::Actuator* actuator = manager_.getActuator(i); ++i)

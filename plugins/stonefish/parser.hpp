@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "stonefish/force_hook.hpp"
+#include "stonefish/mesh_copies.hpp"
 #include "stonefish/sensors.hpp"
 
 namespace sfpy {
@@ -19,6 +20,8 @@ class PluginSet {
   //! Removes the cameras, imaging sonars and lights, any of which fails Stonefish's parser when there is no
   //! window.
   static void removeVisionDevices(tinyxml2::XMLNode& root, sf::Console& log);
+  //! Replaces the scenario's glTF meshes by copies that Stonefish can read.
+  void convertMeshes(tinyxml2::XMLElement& scenario);
   void readRate(const tinyxml2::XMLElement& solver);
   //! Keeps it for the sensors, and enables its currents.
   void readEnvironment(const tinyxml2::XMLElement& environment);
@@ -50,6 +53,7 @@ class PluginSet {
   Water water_;
   std::shared_ptr<DrivenWorld> driven_ = std::make_shared<DrivenWorld>();
   std::vector<sf::StaticEntity*> soft_;
+  std::unique_ptr<MeshCopies> meshes_ = std::make_unique<MeshCopies>();
   ForceHook* hook_ = nullptr;
   std::vector<std::string> notices_;
 };
@@ -95,6 +99,8 @@ class WithPlugins : public Base {
   bool ParseEnvironment(tinyxml2::XMLElement* element) override {
     if (!Base::ParseEnvironment(element)) return false;
     plugins_->readEnvironment(*element);
+    // Only now are the includes in and the sums worked out, and no body has been parsed yet.
+    plugins_->convertMeshes(*element->Parent()->ToElement());
     return true;
   }
 

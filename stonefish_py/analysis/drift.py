@@ -13,7 +13,7 @@ from stonefish_py.files import Floats
 from stonefish_py.logs.log import Log
 from stonefish_py.logs.truth import Attitude, Track, shared_rows
 from stonefish_py.sensors import Dvl
-from stonefish_py.simulation.batch import usable_cores
+from stonefish_py.simulation.arguments import usable_cores
 
 PERCENTILES = (5, 25, 50, 75, 95)
 _BAND_POINTS = 200

@@ -9,7 +9,21 @@ import sys
 from collections.abc import Sequence
 
 from stonefish_py import __version__
-from stonefish_py.cli import allan, check, drift, evaluate, export, heading, info, run, sweep, sysid, train
+from stonefish_py.cli import (
+    allan,
+    check,
+    drift,
+    evaluate,
+    export,
+    heading,
+    info,
+    mesh,
+    optics,
+    run,
+    sweep,
+    sysid,
+    train,
+)
 from stonefish_py.cli.common import add_json_argument, say
 from stonefish_py.errors import InputError, SimulationError
 
@@ -18,6 +32,8 @@ _COMMANDS = {
     "check": check,
     "run": run,
     "export": export,
+    "mesh": mesh,
+    "optics": optics,
     "allan": allan,
     "drift": drift,
     "heading": heading,

@@ -18,8 +18,7 @@ from stonefish_py.cli.common import (
 from stonefish_py.envs.boat import BoatVectorEnv
 from stonefish_py.files import claim_folder, write_json
 from stonefish_py.settings import changed, flat
-from stonefish_py.simulation.arguments import checked_seed, whole
-from stonefish_py.simulation.batch import usable_cores
+from stonefish_py.simulation.arguments import checked_seed, usable_cores, whole
 from stonefish_py.training import classical
 from stonefish_py.training.evaluate import CONDITIONS, Trial, in_conditions, run_trial, score
 from stonefish_py.training.policy import Policy

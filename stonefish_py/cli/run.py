@@ -1,10 +1,10 @@
-"""Run a scenario, record its true states and sensors, and plot them."""
+"""Run a scenario, record its true states, sensors and images, and plot them."""
 
 import argparse
 import math
 from pathlib import Path
 
-from stonefish_py import Simulation, SimulationError, __version__
+from stonefish_py import SimulationError, __version__
 from stonefish_py.cli.common import (
     Result,
     add_output_arguments,
@@ -14,9 +14,9 @@ from stonefish_py.cli.common import (
     progress_bar,
     say_notices,
 )
+from stonefish_py.cli.engine_options import add_engine_arguments, open_simulation
 from stonefish_py.errors import InputError
 from stonefish_py.simulation.commands import NO_COMMANDS, read_commands
-from stonefish_py.simulation.engines import ENGINES
 from stonefish_py.simulation.plot import plot_run
 from stonefish_py.simulation.run import record
 from stonefish_py.simulation.run_folder import PLOT, RunFolder
@@ -28,10 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scenario_arguments(parser)
     parser.add_argument("--duration", metavar="S", type=positive, required=True, help="simulated seconds")
     add_output_arguments(parser)
-    parser.add_argument(
-        "--engine", choices=ENGINES, default="auto", help="default: Stonefish if it is installed"
-    )
-    parser.add_argument("--seed", metavar="N", type=int, default=0, help="of the sensor noise (default: 0)")
+    add_engine_arguments(parser)
     parser.add_argument(
         "--commands",
         metavar="CSV",
@@ -45,13 +42,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=_TRUTH_RATE,
         help="record the true state at least this often (default: 100)",
     )
+    parser.add_argument(
+        "--no-images", action="store_true", help="skip the cameras, which take most of the time"
+    )
 
 
 def execute(arguments: argparse.Namespace) -> Result:
     options = load_options(arguments)
-    with Simulation(
-        arguments.scenario, arguments.engine, arguments.seed, strict=arguments.strict, **options
-    ) as simulation:
+    with open_simulation(arguments) as simulation:
         commands = read_commands(arguments.commands, simulation) if arguments.commands else NO_COMMANDS
         if arguments.strict and commands.notices:
             raise InputError(f"{commands.notices[0]} Strict mode makes this an error.")
@@ -67,12 +65,12 @@ def execute(arguments: argparse.Namespace) -> Result:
             "rate": scenario.rate,
             "truth_rate": scenario.rate / stride,
         }
-        folder = RunFolder(arguments.out, simulation, settings, arguments.force)
+        folder = RunFolder(arguments.out, simulation, settings, arguments.force, not arguments.no_images)
         say_notices(known := simulation.notices)
         title = f"{scenario.path.stem} on the {simulation.engine} engine"
         try:
             with progress_bar(title, arguments.duration, "s") as progress:
-                record(simulation, folder, arguments.duration, commands, stride, progress)
+                record(simulation, folder, arguments.duration, commands, stride, progress, arguments.gui)
         except SimulationError as error:
             raise SimulationError(f"{error} The rows up to then are in {arguments.out}.") from None
     say_notices(simulation.notices[len(known) :])

@@ -16,8 +16,7 @@ from stonefish_py.cli import drift, sysid, train
 from stonefish_py.cli.common import Result, add_output_arguments, assignment, format_table, progress_bar, say
 from stonefish_py.errors import InputError, SimulationError, unknown
 from stonefish_py.files import claim_folder, read_bytes, write_atomically, write_json
-from stonefish_py.simulation.arguments import whole
-from stonefish_py.simulation.batch import usable_cores
+from stonefish_py.simulation.arguments import usable_cores, whole
 
 _COMMANDS = {"train": train, "sysid": sysid, "drift": drift}
 _MANIFEST, _TABLE = "sweep.json", "results.csv"

@@ -90,7 +90,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     fit.add_argument("--seed", metavar="N", type=int, default=0, help="of CMA-ES (default: 0)")
     fit.add_argument(
-        "--hull", metavar="MESH", type=Path, help="an OBJ or STL to start from, in place of --vessel"
+        "--hull", metavar="MESH", type=Path, help="an OBJ, STL or glTF to start from, in place of --vessel"
     )
     sysid_hull.add_hull_arguments(fit, required=False)
     add_loading_arguments(fit)

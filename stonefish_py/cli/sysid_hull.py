@@ -40,12 +40,16 @@ def add_hull_arguments(parser: argparse.ArgumentParser, required: bool) -> None:
     group.add_argument(
         "--forward", choices=_AXES, default="x", help="the mesh's axis towards the bow (default: x)"
     )
-    group.add_argument("--up", choices=_AXES, default="minus-z", help="default: minus-z, as in Stonefish")
+    group.add_argument(
+        "--up", choices=_AXES, help="default: y for glTF, and otherwise minus-z, as in Stonefish"
+    )
     add_settings_arguments(parser, "thruster_spacing=0.59 or inertia=2.4,3.9,6.3")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("mesh", metavar="MESH", type=Path, help="an OBJ or STL of the hull's outer skin")
+    parser.add_argument(
+        "mesh", metavar="MESH", type=Path, help="an OBJ, STL or glTF of the hull's outer skin"
+    )
     add_output_arguments(parser, required=False)
     add_hull_arguments(parser, required=True)
 

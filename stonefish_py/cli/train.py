@@ -17,8 +17,7 @@ from stonefish_py.cli.common import (
 )
 from stonefish_py.envs import TASK_IDS
 from stonefish_py.errors import require_extra
-from stonefish_py.simulation.arguments import checked_seed
-from stonefish_py.simulation.batch import thread_count
+from stonefish_py.simulation.arguments import checked_seed, thread_count
 from stonefish_py.training.recipes import RECIPES, Recipe, find_recipe
 
 

@@ -18,8 +18,7 @@ from stonefish_py.files import Floats
 from stonefish_py.scenario.load import load
 from stonefish_py.scenario.locate import PathLike
 from stonefish_py.settings import changed
-from stonefish_py.simulation.arguments import whole
-from stonefish_py.simulation.batch import thread_count
+from stonefish_py.simulation.arguments import thread_count, whole
 from stonefish_py.simulation.embedded import build_model
 from stonefish_py.simulation.engines import choose_engine
 

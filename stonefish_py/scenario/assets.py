@@ -1,7 +1,5 @@
 """Loads the meshes and heightmaps that a scenario names, each once."""
 
-import io
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,19 +9,18 @@ from numpy.typing import NDArray
 
 from stonefish_py import _core
 from stonefish_py.errors import InputError, Notices
-from stonefish_py.files import Floats, guess_encoding, read_bytes
+from stonefish_py.files import Floats
+from stonefish_py.images import open_image
 from stonefish_py.scenario.expand import find_named_file
 from stonefish_py.scenario.locate import Locator
+from stonefish_py.scenario.mesh_files import GLTF_SUFFIXES, STONEFISH_UP, default_up, read_mesh
 from stonefish_py.scenario.node import Node
-
-MAX_ASSET_BYTES = 1 << 30
-MAX_HEIGHTMAP_PIXELS = 8192 * 8192
-MESH_READERS = {".obj": _core.read_obj, ".stl": _core.read_stl}
+from stonefish_py.scenario.validate import read_numbers
 
 
 @dataclass(frozen=True)
 class MeshAsset:
-    """Scaled, and wound as its normals say."""
+    """Scaled, upright, and wound as its normals say."""
 
     path: Path
     mesh: _core.Mesh
@@ -31,17 +28,11 @@ class MeshAsset:
     inside_out: bool
 
 
-def read_mesh_file(path: Path, scale: float, solid: bool) -> MeshAsset:
-    if not (reader := MESH_READERS.get(path.suffix.lower())):
-        raise InputError(f"{path}: only OBJ and STL meshes can be read. Convert it to one of those.")
-    content = read_bytes(path, MAX_ASSET_BYTES)
-    if content.startswith(b"version https://git-lfs"):
-        raise InputError(f"{path}: this is a Git LFS pointer, not the mesh. Run `git lfs pull`.")
-    if (encoding := guess_encoding(content[:4])).startswith("utf-16") and (
-        path.suffix.lower() == ".obj" or encoding == "utf-16"
-    ):
-        content = content.decode(encoding, errors="replace").encode()
-    mesh = reader(content, str(path).encode(errors="replace"))
+def read_mesh_file(path: Path, scale: float, solid: bool, up: str | None = None) -> MeshAsset:
+    mesh = read_mesh(path)
+    if path.suffix.lower() in GLTF_SUFFIXES:
+        mesh.weld()
+    mesh.turn_up(up or default_up(path), STONEFISH_UP)
     mesh.scale(scale)
     mesh.drop_flat_faces()
     mesh.match_winding_to_normals()
@@ -56,15 +47,9 @@ def read_mesh_file(path: Path, scale: float, solid: bool) -> MeshAsset:
 
 
 def _read_heightmap(path: Path) -> NDArray[Any]:
-    from PIL import Image, UnidentifiedImageError
-
-    content = read_bytes(path, MAX_ASSET_BYTES)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            image = Image.open(io.BytesIO(content))
-        if min(image.size) < 2 or image.width * image.height > MAX_HEIGHTMAP_PIXELS:
-            raise ValueError(f"it must have from 2 x 2 to {MAX_HEIGHTMAP_PIXELS:,} pixels")
+    with open_image(path, "a heightmap") as image:
+        if min(image.size) < 2:
+            raise ValueError("it must have at least 2 x 2 pixels")
         if image.mode == "F":
             raise ValueError("its pixels must be 8-bit or 16-bit integers")
         if image.mode.startswith("I"):
@@ -73,16 +58,12 @@ def _read_heightmap(path: Path) -> NDArray[Any]:
         return np.asarray(
             (np.asarray(image.convert("RGB")) @ np.array([77, 150, 29], dtype=np.uint16)) >> 8, dtype=np.uint8
         )
-    except UnidentifiedImageError:
-        raise InputError(f"{path}: not an image.") from None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path}: cannot be read as a heightmap: {error}.") from None
 
 
 class Assets:
     def __init__(self, locator: Locator, notices: Notices) -> None:
         self._locator, self._notices = locator, notices
-        self._meshes: dict[tuple[Path, float, bool], MeshAsset] = {}
+        self._meshes: dict[tuple[Path, float, bool, str | None], MeshAsset] = {}
         self.physical: dict[Node, MeshAsset] = {}
         """By <mesh> element, the meshes that the physics uses."""
         self.heightmaps: dict[Node, NDArray[Any]] = {}
@@ -100,13 +81,29 @@ class Assets:
 
     def read_mesh(self, node: Node, solid: bool = False) -> MeshAsset:
         """The mesh of a <mesh> element. A `solid` one is turned the right way out."""
-        key = self.require(node), node.number("scale", 1), solid
+        key = self.require(node), node.number("scale", 1), solid, node.attrs.get("up")
         if key not in self._meshes:
             try:
                 self._meshes[key] = read_mesh_file(*key)
             except InputError as error:
                 raise node.error(str(error)) from None
+            for note in self._meshes[key].mesh.notes():
+                self._notices.add(node.where, f"{key[0].name}: {note}.")
         return self._meshes[key]
+
+    def visual_mesh(self, node: Node | None) -> MeshAsset | None:
+        """None, with a notice, if it cannot be drawn."""
+        if node is None or "filename" not in node.attrs:
+            return None
+        try:
+            if "scale" in node.attrs:
+                node.attrs["scale"] = read_numbers(node, "scale")[0]
+            return self.read_mesh(node)
+        except InputError as error:
+            self._notices.add(
+                node.where, f"a visual mesh is left out: {str(error).removeprefix(node.where + ': ')}"
+            )
+            return None
 
     def physical_mesh(self, node: Node, solid: bool) -> Floats:
         asset = self.physical[node] = self.read_mesh(node, solid)
@@ -114,7 +111,11 @@ class Assets:
             self._notices.add(
                 node.where, f"{asset.path.name} is inside out (its volume is negative), and was turned."
             )
-        if not asset.mesh.has_normals and node.number("scale", 1) != 1:
+        if (
+            asset.path.suffix.lower() == ".obj"
+            and not asset.mesh.has_normals
+            and node.number("scale", 1) != 1
+        ):
             self._notices.add(
                 node.where,
                 f"{asset.path.name} has no normals. Its scale is applied, although stock Stonefish 1.6 "

@@ -5,7 +5,7 @@ hang.
 import numpy as np
 
 from stonefish_py import _core
-from stonefish_py.errors import Notices, unknown
+from stonefish_py.errors import InputError, Notices, unknown
 from stonefish_py.scenario.assets import Assets
 from stonefish_py.scenario.drifting import drifts, prepare_drifting
 from stonefish_py.scenario.geometry import inverse, moved
@@ -13,12 +13,14 @@ from stonefish_py.scenario.node import Node
 from stonefish_py.scenario.references import make_unique
 from stonefish_py.scenario.schema import JOINT_SENSORS, VISION_SENSORS
 from stonefish_py.scenario.solids import principal_frame
+from stonefish_py.scenario.vision import OWN_TAGS, is_camera, prepare_camera, prepare_light
 
 MAX_DVL_RANGE = 10_000
 """Stonefish casts each beam one metre at a time."""
 
 
 def needs_window(node: Node) -> bool:
+    """Whether Stonefish refuses it when it has none."""
     return node.tag == "light" or (node.tag == "sensor" and node.type in VISION_SENSORS)
 
 
@@ -32,8 +34,10 @@ class DeviceChecker:
     def check(self, owner: Node) -> None:
         """The devices directly inside `owner`, which may be the scenario itself."""
         for device in owner.all("sensor", "actuator", "comm", "light"):
-            if needs_window(device):
-                self._notices.add(device.where, f"{device.label} needs a window, so runs skip it.")
+            if device.tag == "light" or is_camera(device):
+                self._vision(owner, device)
+            elif needs_window(device):
+                self._notices.add(device.where, f"{device.label} needs a window, and runs do not record it.")
             elif device.tag == "actuator" and owner.tag != "robot":
                 continue  # an unknown tag there, which has had its notice
             elif reason := self._unusable(owner, device):
@@ -45,6 +49,27 @@ class DeviceChecker:
                 self._actuator(device)
         for tag in ("sensor", "actuator"):
             make_unique([device for device in owner.all(tag) if not needs_window(device)], self._notices)
+        make_unique(list(filter(is_camera, owner.children)), self._notices)
+
+    def _vision(self, owner: Node, device: Node) -> None:
+        """The physics does not need a camera or light, so a fault is an error only with our elements."""
+        try:
+            if device.tag == "light":
+                prepare_light(device, self._notices)
+            else:
+                named = "filename" in (lens := device.optional("lens")).attrs
+                prepare_camera(device, self._assets.require(lens) if named else None, self._notices)
+            if not device.find(place := "world_transform" if owner.tag == "scenario" else "origin"):
+                raise device.error(f"needs the element <{place}>.")
+            if owner.tag == "robot":
+                self._unusable(owner, device)
+        except InputError as error:
+            if device.all(*OWN_TAGS):
+                raise
+            self._notices.add(
+                device.where, f"{device.label} is skipped: {str(error).removeprefix(device.where + ': ')}"
+            )
+            owner.skip(device)
 
     def _unusable(self, owner: Node, device: Node) -> str | None:
         on_joint = device.type in (*JOINT_SENSORS, "servo", "motor")

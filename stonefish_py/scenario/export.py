@@ -3,14 +3,14 @@
 import io
 from pathlib import Path
 
-from stonefish_py.errors import InputError
 from stonefish_py.files import FileNames, read_bytes
-from stonefish_py.scenario.assets import MAX_ASSET_BYTES, MeshAsset
+from stonefish_py.scenario.assets import MeshAsset
 from stonefish_py.scenario.devices import needs_window
 from stonefish_py.scenario.load import Scenario
-from stonefish_py.scenario.node import Node
+from stonefish_py.scenario.mesh_files import MAX_ASSET_BYTES
+from stonefish_py.scenario.node import Node, spell
 from stonefish_py.scenario.references import TEXTURE_ATTRIBUTES, surfaces
-from stonefish_py.scenario.validate import read_numbers
+from stonefish_py.scenario.vision import is_camera, needs_ray_caster
 from stonefish_py.scenario.xml_text import to_xml
 
 # Stonefish wants a mesh for every propeller and rudder, even where it is never drawn.
@@ -18,8 +18,9 @@ _PLACEHOLDER = b"v 0 0 0\nv 0.01 0 0\nv 0 0.02 0\nv 0 0 0.03\nf 1 3 2\nf 1 2 4\n
 
 
 class _Export:
-    def __init__(self, scenario: Scenario, headless: bool) -> None:
-        self.scenario, self.assets, self.headless = scenario, scenario.assets, headless
+    def __init__(self, scenario: Scenario, headless: bool, live: bool) -> None:
+        self.assets, self.headless, self.live = scenario.assets, headless, live or headless
+        self._drawn: dict[Node, MeshAsset] = {}
         self.root = scenario.root.copy()
         self.original = dict(zip(self.root.walk(), scenario.root.walk(), strict=True))
         self.files: dict[str, bytes] = {}
@@ -37,20 +38,14 @@ class _Export:
         )
         node.attrs["filename"] = name
         node.attrs.pop("scale", None)
+        node.attrs.pop("up", None)
+        self._drawn[node] = asset
 
     def put_visual(self, node: Node | None) -> bool:
         """False if there is none to draw."""
-        if node is None or self.headless or "filename" not in node.attrs:
+        if node is None or self.headless or not (asset := self.assets.visual_mesh(node)):
             return False
-        try:
-            if "scale" in node.attrs:
-                node.attrs["scale"] = read_numbers(node, "scale")[0]
-            self.put_mesh(node, self.assets.read_mesh(node))
-        except InputError as error:
-            self.scenario.notices.add(
-                node.where, f"a visual mesh is left out: {str(error).removeprefix(node.where + ': ')}"
-            )
-            return False
+        self.put_mesh(node, asset)
         return True
 
     def physical_files(self) -> None:
@@ -92,28 +87,50 @@ class _Export:
                 else:
                     look.attrs.pop(attribute, None)
 
+    def own_looks(self) -> None:
+        """A body that names no known look gets one from its glTF's main material."""
+        known = {look.name for group in self.root.all("looks") for look in group.all("look")}
+        for body in surfaces(self.root):
+            meshes = (
+                holder.optional("mesh")
+                for holder in (body, body.optional("visual"), body.optional("physical"))
+            )
+            asset = next((self._drawn[mesh] for mesh in meshes if mesh in self._drawn), None)
+            if asset is None or body.optional("look").name in known or not asset.mesh.materials():
+                continue
+            colour, image = asset.mesh.main_material()
+            name = body.ensure("look").attrs["name"] = f"gltf:{len(known)}"
+            known.add(name)
+            look = self.root.ensure("looks").add("look", name=name, rgb=spell(colour), roughness=1)
+            if image >= 0:
+                content, key = asset.mesh.image(image), (asset.path, image)
+                file = asset.path.stem + (".png" if content.startswith(b"\x89PNG") else ".jpg")
+                look.attrs["texture"] = self._written.get(key) or self.store(key, "images", file, content)
+
     def tidy(self) -> None:
         for node in self.root.walk():
             if node.tag in ("physical", "visual"):
                 node.children.sort(
                     key=lambda child: child.tag != "mesh"
                 )  # Stonefish looks for <origin> after <mesh>
-            if self.headless:
-                for device in list(filter(needs_window, node.children)):
+            for device in list(filter(needs_window, node.children)):
+                if self.headless or (self.live and is_camera(device) and needs_ray_caster(device)):
                     node.skip(device)
-                if node.tag == "sensor" and node.optional("history").attrs.get("samples") != "1":
-                    node.drop("history")  # a history of zero samples grows without end
+            if self.live and node.tag == "sensor" and node.optional("history").attrs.get("samples") != "1":
+                node.drop("history")  # a history of zero samples grows without end
 
 
-def export_files(scenario: Scenario, headless: bool = False) -> dict[str, bytes]:
+def export_files(scenario: Scenario, headless: bool = False, live: bool = False) -> dict[str, bytes]:
     """The files of an export by their relative paths, the scenario first. Its data folder is its own.
 
-    `headless` leaves out all that only a window needs.
+    `headless` leaves out all that only a window needs, and `live` all that our own engine does not.
     """
-    export = _Export(scenario, headless)
+    export = _Export(scenario, headless, live)
     export.physical_files()
     export.tidy()
     export.visual_files()
+    if not headless:
+        export.own_looks()
     text = '<?xml version="1.0" encoding="UTF-8"?>\n' + to_xml(export.root)
     return {FileNames().claim(scenario.path.stem, ".scn"): text.encode(errors="replace"), **export.files}
 

@@ -1,7 +1,8 @@
 """Makes every name in a scenario unique, and every reference to a material, look or visual file good."""
 
 from stonefish_py.errors import Notices, suggest
-from stonefish_py.scenario.assets import MESH_READERS, Assets
+from stonefish_py.scenario.assets import Assets
+from stonefish_py.scenario.mesh_files import MESH_SUFFIXES
 from stonefish_py.scenario.node import Node
 
 _SOLIDS = ("base_link", "link", "dynamic", "external_part", "internal_part", "static", "animated")
@@ -77,9 +78,9 @@ def resolve_visuals(root: Node, assets: Assets, notices: Notices) -> None:
 
     def usable(mesh: Node) -> bool:
         path = assets.find(mesh)
-        if path and path.suffix.lower() in MESH_READERS:
+        if path and path.suffix.lower() in MESH_SUFFIXES:
             return True
-        fault = "is neither OBJ nor STL" if path else "is missing"
+        fault = "is not OBJ, STL or glTF" if path else "is missing"
         notices.add(
             mesh.where,
             f'the visual mesh "{mesh.attrs["filename"]}" {fault}; the simulation does not need it.',

@@ -66,11 +66,11 @@ _LENIENT = Spec(lenient=True)
 _NAMED = spec("name!:text")
 _POSE = spec("xyz!:vector rpy!:vector")
 _XYZ = spec("xyz!:vector")
-_MESH = spec("filename!:text scale convex:flag")
+_MESH = spec("filename!:text scale up:y|z|-z convex:flag")
 _SURFACE = spec(
     "", {"material": _NAMED + _LENIENT, "look": spec("name!:text uv_mode:count uv_scale") + _LENIENT}
 )
-_ON_LINK = spec("", {"link": _NAMED, "origin": _POSE, "world_transform": _POSE})
+MOUNTED = spec("", {"link": _NAMED, "origin": _POSE, "world_transform": _POSE})
 _ON_JOINT = spec("", {"joint!": _NAMED, "origin": UNCHECKED})
 
 _DIPOLES = spec("", {"dipole*": spec("xyz!:vector moment!:vector")})
@@ -210,7 +210,7 @@ _SENSOR = spec(
     "name!:text rate",
     {"history": spec("samples"), "visual": UNCHECKED},
     {
-        **{name: own + _ON_LINK + spec("", {"origin!": _POSE}) for name, own in _LINK_SENSORS.items()},
+        **{name: own + MOUNTED + spec("", {"origin!": _POSE}) for name, own in _LINK_SENSORS.items()},
         **JOINT_SENSORS,
         **dict.fromkeys(VISION_SENSORS, UNCHECKED),
     },
@@ -253,7 +253,7 @@ _LINK_ACTUATORS = {
         "specs!": spec("drag_coeff! lift_coeff! max_angle! area! inverted:flag stall_angle max_angular_rate"),
         "visual": _SURFACE + spec("", {"mesh": _MESH + _LENIENT, "origin": _POSE + _LENIENT}),
     },
-    "vbs": {"volume!": spec("initial!", {"mesh!*": spec("filename!:text")})},
+    "vbs": {"volume!": spec("initial!", {"mesh!*": spec("filename!:text up:y|z|-z")})},
     "suction_cup": {},
     "track": {"specs!": spec("length! width! max_speed lag")},
     "linear_thruster": {
@@ -285,7 +285,7 @@ _USBL = {"autoping": UNCHECKED, "noise": UNCHECKED, "resolution": UNCHECKED}
 _OPTICAL = spec("", {"specs!": spec("fov! range! ambient_light_sensitivity") + _LENIENT})
 _COMM = (
     _LENIENT
-    + _ON_LINK
+    + MOUNTED
     + spec(
         "name!:text device_id!:count",
         {"connect!": spec("device_id!:count occlusion_test:flag") + _LENIENT},

@@ -1,6 +1,7 @@
 """Checks on what callers pass to `Simulation` and `Batch`."""
 
 import operator
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -51,6 +52,14 @@ def whole(value: Any, what: str, least: int, most: int = 2**63 - 1) -> int:
 
 def checked_seed(seed: Any) -> int:
     return whole(seed, "the seed", 0, 2**64 - 1)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def thread_count(threads: int | None) -> int:
+    return usable_cores() if threads is None else whole(threads, "threads", 1, 1024)
 
 
 def finite(values: Any, what: str, shape: tuple[int, ...] | None = None) -> Floats:

@@ -1,6 +1,5 @@
 """Many worlds of one scenario, on the embedded engine."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,21 +11,22 @@ from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
 from stonefish_py.scenario.load import Scenario, load
 from stonefish_py.scenario.locate import PathLike
-from stonefish_py.simulation.arguments import Names, StateLike, checked_seed, finite, new_state, whole
+from stonefish_py.scenario.vision import is_camera
+from stonefish_py.simulation.arguments import (
+    Names,
+    StateLike,
+    checked_seed,
+    finite,
+    new_state,
+    thread_count,
+    whole,
+)
 from stonefish_py.simulation.base import ACTUATOR_COLUMNS, Worlds
 from stonefish_py.simulation.embedded import build_model
 from stonefish_py.simulation.engines import note_common_limits
 from stonefish_py.simulation.reading import Reading
 
 MAX_SIZE = 1 << 20
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def thread_count(threads: int | None) -> int:
-    return usable_cores() if threads is None else whole(threads, "threads", 1, 1024)
 
 
 class Batch(Worlds):
@@ -60,6 +60,8 @@ class Batch(Worlds):
         self.threads: int = thread_count(threads)
         loaded = scenario if isinstance(scenario, Scenario) else load(scenario, data_dir, packages, params)
         note_common_limits(loaded)
+        for camera in filter(is_camera, loaded.root.walk()):
+            loaded.notices.add(camera.where, f"a batch has no cameras, so it skips {camera.label}.")
         model = build_model(loaded)
         if strict:
             loaded.notices.refuse()

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import importlib.util
+import os
 from typing import cast
 
 from stonefish_py import _core
@@ -35,10 +36,22 @@ def available_engines() -> list[str]:
     return ["embedded"] if why_no_stonefish() else ["embedded", "stonefish"]
 
 
-def choose_engine(engine: str) -> str:
+def choose_engine(engine: str, gui: bool = False) -> str:
     if engine not in ENGINES:
         raise InputError(unknown("engine", engine, ENGINES))
-    if engine == "stonefish" and (reason := why_no_stonefish()):
+    if gui and engine == "embedded":
+        raise InputError(
+            "the window is Stonefish's, so the embedded engine has none. Its cameras work without."
+        )
+    if (
+        gui
+        and not why_no_stonefish()
+        and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    ):
+        raise InputError(
+            "a window needs a display, and DISPLAY is not set. Cameras work without one; or use xvfb-run."
+        )
+    if (gui or engine == "stonefish") and (reason := why_no_stonefish()):
         raise InputError(f"the stonefish engine is not available: {reason}")
     return available_engines()[-1] if engine == "auto" else engine
 
@@ -49,8 +62,9 @@ def note_common_limits(scenario: Scenario) -> None:
         scenario.notices.add(waves.where, "<waves> needs a window, so the sea is calm. Use <spectrum>.")
 
 
-def start_session(scenario: Scenario, engine: str, seed: int) -> _core.Session:
-    note_common_limits(scenario)
+def start_session(scenario: Scenario, engine: str, seed: int, gui: bool = False) -> _core.Session:
+    if not gui:
+        note_common_limits(scenario)
     if engine == "stonefish":
-        return cast(_core.Session, StonefishSession(scenario, seed, 0))
+        return cast(_core.Session, StonefishSession(scenario, seed, 0, gui))
     return _core.Session(build_model(scenario), seed, 0)

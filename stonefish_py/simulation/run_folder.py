@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stonefish_py._core import STATE_COLUMNS
 from stonefish_py.files import FileNames, Floats, claim_folder, write_json
+from stonefish_py.scenario.devices import needs_window
 from stonefish_py.scenario.geometry import pose_of, xyz_rpy
 from stonefish_py.simulation.base import ACTUATOR_COLUMNS
+from stonefish_py.simulation.cameras import Camera
+from stonefish_py.simulation.frames import FrameWriter, remove_frames
 from stonefish_py.simulation.simulation import Simulation
 
 FORMAT_VERSION = 1
@@ -50,11 +54,14 @@ class TableWriter:
 
 
 def _remove_earlier_run(folder: Path) -> None:
-    """Removes the tables that the folder's manifest lists, and nothing else."""
+    """Removes the tables and frames that the folder's manifest lists, and nothing else."""
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-        for table in json.loads((folder / MANIFEST).read_text(encoding="utf-8"))["tables"]:
+        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+        for table in (*manifest["tables"], *manifest.get("cameras", [])):
             path = (folder / table["file"]).resolve()
             if path.parent.parent == folder.resolve() and path.suffix == ".csv":
+                if "folder" in table:
+                    remove_frames(path.with_suffix(""))
                 path.unlink(missing_ok=True)
                 if not any(path.parent.iterdir()):
                     path.parent.rmdir()
@@ -62,7 +69,9 @@ def _remove_earlier_run(folder: Path) -> None:
 
 
 class RunFolder:
-    def __init__(self, folder: Path, simulation: Simulation, settings: dict[str, Any], force: bool) -> None:
+    def __init__(
+        self, folder: Path, simulation: Simulation, settings: dict[str, Any], force: bool, images: bool
+    ) -> None:
         claim_folder(folder, force)
         _remove_earlier_run(folder)
         self.path = folder
@@ -75,6 +84,7 @@ class RunFolder:
             (d.tag, f"{owner.name}/{d.name}"): (owner.name, d)
             for owner in root.children
             for d in reversed(owner.all("sensor", "actuator"))
+            if not needs_window(d)
         }
         self._truths = [self._add(name, "truth", "truth", list(STATE_COLUMNS)) for name in simulation.robots]
         self._actuators = []
@@ -102,6 +112,14 @@ class RunFolder:
                     vehicles[owner].link_of(node).pose @ pose_of(node.find("origin"))
                 )
 
+        self.cameras = simulation._cameras.all if images else []
+        self._frames = {
+            camera: FrameWriter(
+                folder, self._file(camera.device.owner or "world", camera.device.node.name)[:-4], camera
+            )
+            for camera in self.cameras
+        }
+
         self.manifest: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
             "engine": simulation.engine,
@@ -110,16 +128,18 @@ class RunFolder:
             "settings": settings,
             "notices": list(simulation.notices),
             "tables": [table.entry for table in self.tables],
+            "cameras": [frames.entry for frames in self._frames.values()],
         }
 
-    def _add(self, owner: str, name: str, kind: str, columns: list[str]) -> TableWriter:
+    def _file(self, owner: str, name: str) -> str:
         if owner not in self._owners:
             self._owners[owner] = self._folders.claim(owner), FileNames()
         folder, names = self._owners[owner]
+        return f"{folder}/{names.claim(name, '.csv')}"
+
+    def _add(self, owner: str, name: str, kind: str, columns: list[str]) -> TableWriter:
         self.tables.append(
-            TableWriter(
-                self.path, f"{folder}/{names.claim(name, '.csv')}", owner, name, kind, ["time", *columns]
-            )
+            TableWriter(self.path, self._file(owner, name), owner, name, kind, ["time", *columns])
         )
         return self.tables[-1]
 
@@ -128,6 +148,13 @@ class RunFolder:
             table.append(values)
         for table, picked in self._actuators:
             table.append(actuators.reshape(-1, self._width)[:, picked])
+
+    def add_frame(self, camera: Camera, time: float, pixels: NDArray[Any]) -> None:
+        self._frames[camera].append(time, pixels)
+
+    def close(self) -> None:
+        for frames in self._frames.values():
+            frames.flush()
 
     def save_manifest(self, **changes: Any) -> None:
         self.manifest.update(changes)

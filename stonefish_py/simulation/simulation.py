@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from stonefish_py._core import STATE_COLUMNS
 from stonefish_py.errors import InputError, SimulationError
@@ -13,7 +14,9 @@ from stonefish_py.scenario.load import load
 from stonefish_py.scenario.locate import PathLike
 from stonefish_py.simulation.arguments import StateLike, checked_seed, finite, new_state, whole
 from stonefish_py.simulation.base import ACTUATOR_COLUMNS, Worlds
+from stonefish_py.simulation.cameras import Cameras
 from stonefish_py.simulation.engines import choose_engine, start_session
+from stonefish_py.simulation.pace import Screen
 from stonefish_py.simulation.reading import Reading
 from stonefish_py.simulation.stonefish import StonefishSession
 
@@ -33,6 +36,7 @@ class Simulation(Worlds):
         packages: Folders by name, for `$(find NAME)`.
         params: Values by name, for `$(param NAME)` and `$(arg NAME)`.
         strict: Whether to raise where there would be a notice.
+        gui: Whether to open Stonefish's window. It is redrawn as `step` is called.
 
     Raises:
         InputError: The scenario cannot be run.
@@ -48,16 +52,23 @@ class Simulation(Worlds):
         packages: Mapping[str, PathLike] | None = None,
         params: Mapping[str, object] | None = None,
         strict: bool = False,
+        gui: bool = False,
     ) -> None:
-        self.engine: str = choose_engine(engine)
+        self.engine: str = choose_engine(engine, gui)
         self.seed: int = checked_seed(seed)
         self.time: float = 0.0
         """Seconds since the start or the last reset."""
         loaded = load(scenario, data_dir, packages, params)
-        self._session = start_session(loaded, self.engine, self.seed)
+        self._session = start_session(loaded, self.engine, self.seed, gui)
         for notice in self._session.notices():
             loaded.notices.add(str(loaded.path), notice)
+        self._cameras, self._screen = (
+            Cameras(loaded, self._session, gui),
+            Screen(self._session if gui else None),
+        )
         super().__init__(loaded, self._session.layout())
+        self.cameras: tuple[str, ...] = self._cameras.names.names
+        """The colour and depth cameras, as Robot/Camera."""
         self._types = {f"{v.name}/{a.name}": a.type for v in loaded.vehicles for a in v.node.all("actuator")}
         if strict and self.notices:
             self.close()
@@ -96,6 +107,7 @@ class Simulation(Worlds):
                 )
             if capped is not None:
                 self._note_runaway(capped)
+            self._screen.refresh()
             changes, left = [], left - count
             if not left:
                 return
@@ -142,6 +154,14 @@ class Simulation(Worlds):
         """The latest sample. Its first column is the time at which it was taken."""
         index = self._sensors.index(name)
         return Reading(self._session.reading(index), self._columns[index])
+
+    def image(self, camera: str) -> NDArray[Any]:
+        """What a camera sees now: rows of 8-bit sRGB, or of depths in metres with zero for nothing."""
+        pixels = self._cameras.take(
+            self._cameras.all[self._cameras.names.index(camera)], self.time, self.seed
+        )
+        self.notices += tuple(notice for notice in self._scenario.notices if notice not in self.notices)
+        return pixels
 
     def actuator(self, name: str) -> Reading:
         """Its `command`, and its `output`: thrust, position, angle, torque or volume, by its type."""

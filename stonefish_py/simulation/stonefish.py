@@ -47,8 +47,8 @@ def _stop(
 class StonefishSession:
     """Forwards the methods of `_core.Session` to the worker."""
 
-    def __init__(self, scenario: Scenario, seed: int, world: int) -> None:
-        files = export_files(scenario, headless=True)
+    def __init__(self, scenario: Scenario, seed: int, world: int, window: bool = False) -> None:
+        files = export_files(scenario, headless=not window, live=True)
         for vehicle in (vehicle for vehicle in scenario.vehicles if len(vehicle.links) > 1):
             for link in vehicle.links[vehicle.fixed :]:
                 for element in link.node.all("maneuvering", "surface_hydrodynamics"):
@@ -85,6 +85,7 @@ class StonefishSession:
                 [v.name for v in scenario.vehicles],
                 seed,
                 world,
+                window,
             )
         except (InputError, SimulationError) as error:
             self.close()

@@ -9,6 +9,7 @@ from stonefish_py.files import Floats
 from stonefish_py.scenario.assets import read_mesh_file
 from stonefish_py.scenario.geometry import area_normals
 from stonefish_py.scenario.locate import SHIPPED
+from stonefish_py.scenario.mesh_files import STONEFISH_UP, default_up
 from stonefish_py.scenario.xml_text import read_scenario_xml, to_xml
 from stonefish_py.sysid.hull import Hull
 from stonefish_py.sysid.hull_settings import HullSettings
@@ -24,13 +25,14 @@ def _axis(name: str) -> Floats:
     return np.array(np.eye(3)["xyz".index(name[-1])] * (-1 if name.startswith(("-", "minus")) else 1))
 
 
-def read_hull_mesh(path: Path, scale: float, forward: str, up: str) -> Floats:
+def read_hull_mesh(path: Path, scale: float, forward: str, up: str | None) -> Floats:
     """Turned to forward-right-down."""
-    ahead, down = _axis(forward), -_axis(up)
+    ahead, down = _axis(forward), -_axis(up or default_up(path))
     if ahead @ down:
         raise InputError("--forward and --up must be different axes.")
     return np.asarray(
-        read_mesh_file(path, scale, solid=True).triangles @ np.array([ahead, np.cross(down, ahead), down]).T
+        read_mesh_file(path, scale, solid=True, up=STONEFISH_UP).triangles
+        @ np.array([ahead, np.cross(down, ahead), down]).T
     )
 
 

@@ -1,6 +1,10 @@
 #include "models/mesh/mesh.hpp"
 
+#include <cstring>
 #include <sstream>
+
+#include "models/element.hpp"
+#include "models/maths/random.hpp"
 
 namespace sfpy {
 
@@ -15,6 +19,66 @@ void Mesh::scale(double factor) {
   for (Vector& p : positions) p = factor * p;
 }
 
+Mesh::Material Mesh::mainMaterial() const {
+  if (materials.empty()) return {};
+  std::vector<double> areas(materials.size());
+  for (size_t i = 0; i < faceMaterials.size(); ++i)
+    areas[faceMaterials[i]] += norm(triangle(faces[i]).areaNormal());
+  return materials[std::max_element(areas.begin(), areas.end()) - areas.begin()];
+}
+
+void Mesh::rotate(const Matrix& rotation) {
+  for (Vector& p : positions) p = rotation * p;
+  for (Vector& n : normals) n = rotation * n;
+}
+
+Matrix uprightFrom(const std::string& up) {
+  if (up == "y") return {{1, 0, 0}, {0, 0, 1}, {0, -1, 0}};
+  if (up == "z") return {{1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
+  if (up != "-z") throw InputError("up=\"" + up + "\" must be y, z or -z");
+  return {};
+}
+
+void Mesh::weld() {
+  Bounds bounds;
+  for (const Vector& p : positions) bounds.add(p);
+  const double size = norm(bounds.size());
+  if (!(size > 1e-100 && size < 1e100)) return;
+  const double perCell = std::ldexp(1.0, 23 - std::ilogb(size));
+  const auto cellOf = [&](const Vector& p) {
+    return std::array{std::rint(p.x * perCell) + 0.0, std::rint(p.y * perCell) + 0.0,
+                      std::rint(p.z * perCell) + 0.0};
+  };
+  std::vector<int> slots(size_t{4} << std::ilogb(static_cast<double>(positions.size())), -1),
+      merged(positions.size(), -1);
+  std::vector<Vector> kept;
+  kept.reserve(positions.size());
+  const auto find = [&](const Vector& p) {
+    const auto cell = cellOf(p);
+    uint64_t hash = 0;
+    for (const double c : cell) {
+      uint64_t bits;
+      std::memcpy(&bits, &c, sizeof(bits));
+      hash = scramble(hash + bits);
+    }
+    for (;; ++hash) {
+      int& slot = slots[hash & (slots.size() - 1)];
+      if (slot >= 0 && cellOf(kept[slot]) != cell) continue;
+      if (slot < 0) {
+        slot = static_cast<int>(kept.size());
+        kept.push_back(p);
+      }
+      return slot;
+    }
+  };
+  for (Face& face : faces)
+    for (Corner& c : face) {
+      if (merged[c.position] < 0) merged[c.position] = find(positions[c.position]);
+      c.position = merged[c.position];
+    }
+  positions = std::move(kept);
+}
+
 void Mesh::dropFlatFaces() {
   const auto single = [](const Vector& p) {
     return Vector{static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z)};
@@ -23,7 +87,14 @@ void Mesh::dropFlatFaces() {
     const Triangle t = triangle(face);
     return norm(Triangle{single(t.a), single(t.b), single(t.c)}.areaNormal()) == 0;
   };
-  faces.erase(std::remove_if(faces.begin(), faces.end(), flat), faces.end());
+  size_t kept = 0;
+  for (size_t i = 0; i < faces.size(); ++i) {
+    if (flat(faces[i])) continue;
+    if (!faceMaterials.empty()) faceMaterials[kept] = faceMaterials[i];
+    faces[kept++] = faces[i];
+  }
+  faces.resize(kept);
+  faceMaterials.resize(std::min(faceMaterials.size(), kept));
 }
 
 void Mesh::turnInsideOut() {

@@ -1,6 +1,7 @@
 // An indexed mesh as files hold it, with its readers and its writer.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -20,11 +21,31 @@ struct Mesh {
   std::vector<Vector> positions, uvs, normals;
   std::vector<Face> faces;
 
+  /// A base colour in linear light, times an image if it has one.
+  struct Material {
+    Vector colour{1, 1, 1};
+    int image = -1;
+  };
+  std::vector<Material> materials;
+  std::vector<uint32_t> faceMaterials;  ///< empty unless there are several materials
+  std::vector<std::string> images;      ///< as PNG or JPEG
+  std::vector<std::string> notes;       ///< what the reader left out
+
+  void note(const std::string& text) {
+    if (notes.size() < 20 && std::find(notes.begin(), notes.end(), text) == notes.end())
+      notes.push_back(text);
+  }
+
   Triangle triangle(const Face& f) const {
     return {positions[f[0].position], positions[f[1].position], positions[f[2].position]};
   }
   Triangles triangles() const;
+  /// The material that covers the most area. A body in Stonefish has only one look.
+  Material mainMaterial() const;
   void scale(double factor);
+  void rotate(const Matrix& rotation);
+  /// Makes one of the positions that coincide to about single precision. Normals and UVs stay apart.
+  void weld();
   /// Removes faces that have no area in single precision, which give a shell a NaN inertia in Stonefish.
   void dropFlatFaces();
   void turnInsideOut();
@@ -33,6 +54,9 @@ struct Mesh {
   /// Gives its own geometric normal to each face that has none.
   void addMissingNormals();
 };
+
+/// The rotation that takes a file's upward axis ("y", "z" or "-z") to Stonefish's, which is -z. It keeps x.
+Matrix uprightFrom(const std::string& up);
 
 /// Both throw `InputError`, naming `file` and the line.
 Mesh readObj(std::string_view content, const std::string& file);

@@ -52,42 +52,19 @@ double Plane::burial(const Vector& point, Vector& normal) const {
   return dot(point - point_, down_);
 }
 
-TriangleShape::TriangleShape(Triangles triangles) : triangles_(std::move(triangles)) {
-  build(0, triangles_.size());
-}
-
-void TriangleShape::build(size_t begin, size_t end) {
-  constexpr size_t kLeafSize = 4;
-  const size_t self = nodes_.size();
-  Bounds bounds, centres;
-  for (size_t i = begin; i < end; ++i) {
-    const Triangle& t = triangles_[i];
-    for (const Vector& p : {t.a, t.b, t.c}) bounds.add(p);
-    centres.add(t.centre());
-  }
-  nodes_.push_back({bounds, static_cast<uint32_t>(begin), static_cast<uint32_t>(end - begin)});
-  if (end - begin <= kLeafSize) return;
-  const Vector size = centres.size();
-  const size_t axis = size.x >= size.y && size.x >= size.z ? 0
-                      : size.y >= size.z                   ? 1
-                                                           : 2,
-               middle = (begin + end) / 2;
-  Triangle* first = triangles_.data();
-  std::nth_element(first + begin, first + middle, first + end, [axis](const Triangle& s, const Triangle& t) {
-    return s.a[axis] + s.b[axis] + s.c[axis] < t.a[axis] + t.b[axis] + t.c[axis];
-  });
-  build(begin, middle);
-  nodes_[self].index = static_cast<uint32_t>(nodes_.size());
-  nodes_[self].count = 0;
-  build(middle, end);
+TriangleShape::TriangleShape(const Triangles& triangles) {
+  Hierarchy tree(triangles);
+  nodes_ = std::move(tree.nodes);
+  triangles_.reserve(triangles.size());
+  for (const uint32_t i : tree.order) triangles_.push_back(triangles[i]);
 }
 
 template <class Enter, class Visit>
 void TriangleShape::walk(Enter enter, Visit visit) const {
-  uint32_t stack[64] = {0};  // median splits keep the depth under 32
+  uint32_t stack[Hierarchy::kStack] = {0};
   for (size_t pending = triangles_.empty() ? 0 : 1; pending > 0;) {
     const uint32_t index = stack[--pending];
-    const Node& node = nodes_[index];
+    const Hierarchy::Node& node = nodes_[index];
     if (!enter(node.bounds)) continue;
     for (uint32_t i = 0; i < node.count; ++i) visit(triangles_[node.index + i]);
     if (node.count > 0) continue;

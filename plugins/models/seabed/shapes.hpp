@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "models/mesh/triangles.hpp"
+#include "models/mesh/hierarchy.hpp"
 
 namespace sfpy {
 
@@ -48,23 +48,17 @@ class Plane : public Shape {
 /// Triangles in the world's frame, under a bounding-volume hierarchy.
 class TriangleShape : public Shape {
  public:
-  explicit TriangleShape(Triangles triangles);
+  explicit TriangleShape(const Triangles& triangles);
   bool cast(const Vector& from, const Vector& direction, Hit& hit) const override;
   bool near(const Vector& centre, double radius) const override;
   double top() const override { return nodes_[0].bounds.low.z; }
 
  private:
-  /// A leaf holds `count` triangles from `index`. Otherwise the children are the next node and node `index`.
-  struct Node {
-    Bounds bounds;
-    uint32_t index = 0, count = 0;
-  };
-  void build(size_t begin, size_t end);
   template <class Enter, class Visit>
   void walk(Enter enter, Visit visit) const;
 
   Triangles triangles_;
-  std::vector<Node> nodes_;
+  std::vector<Hierarchy::Node> nodes_;
 };
 
 /// A grid of z values centred on `pose`, stored row by row with x along a row.

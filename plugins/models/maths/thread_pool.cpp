@@ -1,4 +1,4 @@
-#include "embedded/thread_pool.hpp"
+#include "models/maths/thread_pool.hpp"
 
 #include <unistd.h>
 

@@ -1,0 +1,1 @@
+"""Reporting on mesh files, and converting them."""

@@ -1,0 +1,61 @@
+"""Reads a mesh file of any format, as it stands."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stonefish_py import _core
+from stonefish_py.errors import InputError, require_extra
+from stonefish_py.files import guess_encoding, read_bytes, require_file
+
+MAX_ASSET_BYTES = 1 << 30
+GLTF_SUFFIXES = (".gltf", ".glb")
+MESH_SUFFIXES = (".obj", ".stl", *GLTF_SUFFIXES)
+STONEFISH_UP = "-z"
+
+
+def default_up(path: Path) -> str:
+    """The axis that points up in such a file, unless the scenario says otherwise."""
+    return "y" if path.suffix.lower() in GLTF_SUFFIXES else STONEFISH_UP
+
+
+def _decode_draco(content: bytes, ids: list[int]) -> tuple[NDArray[Any], ...] | str:
+    """The positions, normals, UVs and indices of one primitive, or why they cannot be had."""
+    try:
+        require_extra("gltf", "KHR_draco_mesh_compression", "DracoPy")
+        import DracoPy
+
+        decoded = DracoPy.decode(content)
+        tables = [np.asarray(decoded.get_attribute_by_unique_id(i)["data"] if i >= 0 else []) for i in ids]
+        # Integer normals and UVs are always normalised here; positions keep their integers.
+        shading = [t / np.iinfo(t.dtype).max if t.dtype.kind in "iu" else t for t in tables[1:]]
+        return tables[0], *shading, np.asarray(decoded.faces)
+    except InputError as error:
+        return str(error)
+    except Exception:  # its errors share no other base
+        return "its KHR_draco_mesh_compression data is damaged"
+
+
+def read_mesh(path: Path) -> _core.Mesh:
+    """In the file's own axes and units."""
+    if (suffix := path.suffix.lower()) not in MESH_SUFFIXES:
+        raise InputError(f"{path}: only OBJ, STL and glTF meshes can be read. Convert it to one of those.")
+    require_file(path)
+    try:
+        with path.open("rb") as file:
+            head = file.read(32)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    if head.startswith(b"version https://git-lfs"):
+        raise InputError(f"{path}: this is a Git LFS pointer, not the mesh. Run `git lfs pull`.")
+    content = None
+    encoding = guess_encoding(head[:4])
+    if encoding == "utf-16" or (encoding.startswith("utf-16") and suffix != ".stl"):
+        content = read_bytes(path, MAX_ASSET_BYTES).decode(encoding, errors="replace").encode()
+    if suffix in GLTF_SUFFIXES:
+        return _core.read_gltf(os.fsencode(path), content, _decode_draco)
+    reader = _core.read_obj if suffix == ".obj" else _core.read_stl
+    return reader(content or read_bytes(path, MAX_ASSET_BYTES), str(path).encode(errors="replace"))
