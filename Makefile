@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-CXX_FILES = $(shell find plugins tests -name '*.cpp' -o -name '*.hpp')
+CXX_FILES = $(shell find plugins tests analysis -name '*.cpp' -o -name '*.hpp')
 # The build tools live in .venv and the build in build/, so that a rebuild compiles only what changed.
 INSTALL = PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pip install --quiet --no-build-isolation -Cbuild-dir=build/python
 

@@ -73,7 +73,13 @@ def painted(points: Floats, faces: Any, material: Any) -> trimesh.Trimesh:
     _, first, indices = np.unique(corners, axis=0, return_index=True, return_inverse=True)
     kept = smooth.faces.ravel()[first]
     visual = trimesh.visual.TextureVisuals(uv[first], material)
-    return trimesh.Trimesh(smooth.vertices[kept], indices.reshape(-1, 3), vertex_normals=smooth.vertex_normals[kept], visual=visual, process=False)
+    return trimesh.Trimesh(
+        smooth.vertices[kept],
+        indices.reshape(-1, 3),
+        vertex_normals=smooth.vertex_normals[kept],
+        visual=visual,
+        process=False,
+    )
 
 
 def boulders(height: Floats) -> bytes:

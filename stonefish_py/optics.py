@@ -89,7 +89,7 @@ class Optics:
         lens: Mapping[str, Any] | None = None,
         port: Mapping[str, Any] | None = None,
         lamps: Iterable[Mapping[str, Any]] = _TWO_LAMPS,
-        water_depth: float = 4000,
+        water_depth: float | None = None,
         tilt: float = 0,
         seed: int = 0,
         threads: int | None = None,
@@ -110,13 +110,13 @@ class Optics:
         placed = [_lamp(lamp, notices) for lamp in lamps]
         if faults := list(notices):
             raise InputError(faults[0].replace(" is ignored.", " cannot be used."))
-        if (depth := float(finite(water_depth, "water_depth", ()))) < 0:
+        if (depth := float(finite(4000 if water_depth is None else water_depth, "water_depth", ()))) < 0:
             raise InputError("water_depth must not be negative.")
         turn = rotation(np.eye(3)[1], -math.radians(float(finite(tilt, "tilt", ())))) @ _LOOKING_NORTH
         self._pose = transform(np.array([0, 0, depth]), turn)
         self._lamps, self._daylight = (
             [pose for _, pose in placed],
-            sensor.optional("optics").number("daylight", FULL_SUN),
+            sensor.optional("optics").number("daylight", 0 if water_depth is None else FULL_SUN),
         )
         self._model = _core.Camera(sensor, [light for light, _ in placed], True, thread_count(threads))
 

@@ -109,7 +109,8 @@ def read_settings(path: Path) -> dict[str, Any]:
     raw = read_bytes(path, 1 << 20)
     text = raw.decode(guess_encoding(raw), errors="replace").replace("\xa0", " ").rstrip("\x1a\x00")
     try:
-        content = yaml.load(text.expandtabs(2), Loader)
+        # `ros2 topic echo` ends each message with a line of dashes.
+        content = yaml.load(text.expandtabs(2).rstrip().removesuffix("\n---"), Loader)
     except InputError:
         raise
     except yaml.MarkedYAMLError as error:

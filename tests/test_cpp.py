@@ -73,3 +73,17 @@ def test_an_export_opens_in_stock_stonefish(consumer, cli, write, tmp_path):
     speed = consumer("stock", tmp_path / "headless" / "world.scn")
     assert 0.01 < speed < 0.2
     assert consumer("plugins", tmp_path / "full" / "world.scn") == pytest.approx(speed, rel=0.05)
+
+
+def test_the_plugins_read_a_gltf_hull_with_no_python(consumer, cli, tmp_path):
+    cli("export", "blueboat", "--out", tmp_path)
+    cli("mesh", tmp_path / "meshes/blueboat_hull.obj", "--out", tmp_path / "hull.glb", "--scale", 1000)
+    text = (
+        (tmp_path / "blueboat.scn")
+        .read_text()
+        .replace('"meshes/blueboat_hull.obj"', '"hull.glb" scale="0.001"')
+    )
+    (tmp_path / "gltf.scn").write_text(text.replace('<look name="Blue"/>', ""))
+    assert consumer("plugins", tmp_path / "gltf.scn") == pytest.approx(
+        consumer("plugins", tmp_path / "blueboat.scn"), rel=1e-4
+    )

@@ -12,6 +12,7 @@ PYBIND11_MODULE(_core, module) {
   bindTasks(module);
   bindSensors(module);
   bindOptics(module);
+  bindAutopilot(module);
   bindSession(module).def(py::init([](std::shared_ptr<Model> model, uint64_t seed, uint64_t world) {
     return Session(std::make_unique<World>(std::move(model)), seed, world);
   }));

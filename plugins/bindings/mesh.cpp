@@ -86,6 +86,7 @@ void bindMesh(py::module_& module) {
            [](Mesh& mesh, const std::string& from, const std::string& to) {
              if (from != to) mesh.rotate(uprightFrom(to).transposed() * uprightFrom(from));
            })
+      .def("add_missing_normals", &Mesh::addMissingNormals)
       .def("weld", &Mesh::weld, ReleaseGil())
       .def("drop_flat_faces", &Mesh::dropFlatFaces)
       .def("turn_inside_out", &Mesh::turnInsideOut)

@@ -80,6 +80,7 @@ void MeshCopies::visit(XMLElement& xml, XMLElement& scenario) {
   try {
     Mesh mesh = readMesh(path);
     mesh.weld();
+    mesh.addMissingNormals();
     mesh.rotate(uprightFrom(element.text("up", isGltf(path) ? "y" : "-z")));
     mesh.scale(element.number("scale", 1));
     mesh.dropFlatFaces();

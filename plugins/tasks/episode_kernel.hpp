@@ -74,14 +74,9 @@ struct RowWriter {
   }
 };
 
-/// Normalises the raw actions in the history's latest row, and gives their commands.
 template <class T>
 void mapActions(const EpisodeView<T>& view, T* commands) {
-  T* actions = view.history.past(0);
-  for (size_t i = 0; i < view.history.thrusters; ++i) {
-    actions[i] = hyperbolicTangent(actions[i] * (1 / view.settings->actionScale));
-    commands[i] = view.settings->thrusters[i].command(actions[i]);
-  }
+  applyActionMap(view.history, view.settings->thrusters.data(), view.settings->actionScale, commands);
 }
 
 template <class T>

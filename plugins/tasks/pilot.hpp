@@ -31,6 +31,17 @@ struct ActionHistory {
   void turn() { latest = (latest + kKept - 1) % kKept; }
 };
 
+/// Normalises the raw actions in the history's latest row, and gives their commands.
+template <class T>
+void applyActionMap(const ActionHistory<T>& history, const ThrustRange* thrusters, double scale,
+                    T* commands) {
+  T* actions = history.past(0);
+  for (size_t i = 0; i < history.thrusters; ++i) {
+    actions[i] = hyperbolicTangent(actions[i] * (1 / scale));
+    commands[i] = thrusters[i].command(actions[i]);
+  }
+}
+
 /// A boat as its sensors know it.
 template <class T>
 struct BoatMotion {

@@ -54,7 +54,9 @@ class _Gltf:
             faces = self._accessor(indices.reshape(-1, 3)[of_face == index].reshape(-1, 1))
             primitives.append(
                 pygltflib.Primitive(
-                    attributes, faces, material=len(self._file.materials) if materials else None
+                    attributes=attributes,
+                    indices=faces,
+                    material=len(self._file.materials) if materials else None,
                 )
             )
             if materials:

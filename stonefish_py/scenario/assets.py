@@ -32,6 +32,7 @@ def read_mesh_file(path: Path, scale: float, solid: bool, up: str | None = None)
     mesh = read_mesh(path)
     if path.suffix.lower() in GLTF_SUFFIXES:
         mesh.weld()
+        mesh.add_missing_normals()  # without them, Stonefish draws a textured mesh black
     mesh.turn_up(up or default_up(path), STONEFISH_UP)
     mesh.scale(scale)
     mesh.drop_flat_faces()
@@ -127,7 +128,7 @@ class Assets:
         """From 0 for black to 1 for white."""
         path = self.require(node)
         try:
-            pixels = self.heightmaps[node] = _read_heightmap(path)
+            pixels = self.heightmaps[node] = _read_heightmap(path)[:: -1 if node.flag("flip") else 1]
         except InputError as error:
             raise node.error(str(error)) from None
         return np.asarray(pixels / np.iinfo(pixels.dtype).max)

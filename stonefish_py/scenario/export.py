@@ -56,7 +56,10 @@ class _Export:
                 from PIL import Image
 
                 image = io.BytesIO()
-                Image.fromarray(self.assets.heightmaps[original]).save(image, "png")
+                # With a window, Stonefish reads a heightmap from the bottom row up.
+                flipped = node.attrs.pop("flip", None) == "true"
+                rows = -1 if not self.headless and (self.live or flipped) else 1
+                Image.fromarray(self.assets.heightmaps[original][::rows]).save(image, "png")
                 name = Path(node.attrs["filename"].replace("\\", "/")).stem
                 node.attrs["filename"] = self.store(original, "images", f"{name}.png", image.getvalue())
 

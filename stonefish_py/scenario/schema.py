@@ -375,7 +375,10 @@ _ROBOT = _PLACED + spec(
 )
 _TERRAIN = spec(
     "",
-    {"height_map!": spec("filename!:text"), "dimensions!": spec("scalex!:positive scaley!:positive height!")},
+    {
+        "height_map!": spec("filename!:text flip:flag"),
+        "dimensions!": spec("scalex!:positive scaley!:positive height!"),
+    },
 )
 _SOIL = spec("preset:text kc kphi n cohesion friction_angle shear_modulus elasticity damping cell_size")
 _STATIC = (

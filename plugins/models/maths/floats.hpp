@@ -28,8 +28,13 @@ inline Floats load(const float* from) {
 inline void store(float* to, Floats values) { std::memcpy(to, &values, sizeof(values)); }
 
 /// These two give `b` where `a` is NaN.
+#ifdef __SSE2__
+inline Floats least(Floats a, Floats b) { return __builtin_ia32_minps(a, b); }
+inline Floats most(Floats a, Floats b) { return __builtin_ia32_maxps(a, b); }
+#else
 inline Floats least(Floats a, Floats b) { return a < b ? a : b; }
 inline Floats most(Floats a, Floats b) { return a > b ? a : b; }
+#endif
 inline Floats absolute(Floats a) { return most(a, -a); }
 inline Floats mix(Floats a, Floats b, float share) { return a + share * (b - a); }
 inline Ints truncated(Floats a) { return __builtin_convertvector(a, Ints); }
@@ -52,13 +57,15 @@ inline bool any(Ints mask) { return (mask[0] | mask[1] | mask[2] | mask[3]) != 0
 inline Floats fade(Floats x) {
   const Floats power = least(x * 1.44269504f, each(40));
   const Ints whole = truncated(power + 0.5f);
-  const Floats y = (toFloats(whole) - power) * 0.69314718f;
-  const Floats series = 1 + y * (1 + y * (0.5f + y * (1.f / 6 + y * (1.f / 24 + y * (1.f / 120)))));
+  const Floats y = (toFloats(whole) - power) * 0.69314718f, s = y * y;
+  const Floats series = (1 + y) + s * ((0.5f + y * (1.f / 6)) + s * (1.f / 24 + y * (1.f / 120)));
   return series * reinterpret_cast<Floats>((127 - whole) << 23);
 }
+inline Points fade(const Points& x) { return {fade(x.x), fade(x.y), fade(x.z)}; }
+inline Points times(const Points& a, const Points& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
 
 /// From four values of each colour to the colours of each of four pixels.
-inline void transpose(const Floats (&in)[4], Floats (&out)[4]) {
+inline void transpose(const Floats (&in)[4], Floats* out) {
   for (int i = 0; i < 4; ++i) out[i] = Floats{in[0][i], in[1][i], in[2][i], in[3][i]};
 }
 

@@ -1,5 +1,7 @@
 #include "models/optics/optics.hpp"
 
+#include <numeric>
+
 #include "models/maths/random.hpp"
 #include "models/optics/srgb.hpp"
 
@@ -12,6 +14,14 @@ constexpr float kUpwelling = 0.05f;
 constexpr double kDarkness = 1e-6;
 
 }  // namespace
+
+/// A stretch of a row, in groups of four pixels. Each stage is a short loop over it, which the processor can
+/// overlap; one long loop over the pixels would wait on each root and division in turn.
+struct Optics::Span {
+  static constexpr size_t kGroups = 32;
+  size_t first, pixel, lastPixel, groups;  ///< `first` counts as `Rays` does, and `pixel` as a `Frame` does
+  Points point[kGroups], normal[kGroups], albedo[kGroups], lit[kGroups];
+};
 
 Optics::Optics(const Element& sensor, bool wet, size_t threads)
     : lens_(sensor, wet),
@@ -41,7 +51,7 @@ void Optics::readRanges(const Frame& frame, size_t y) {
 }
 
 // On each axis the neighbour nearer in range is used, so that an edge does not tilt the pixels beside it.
-Points Optics::normalFromRanges(size_t i, const Points& sight, Floats range) const {
+inline Points Optics::normalFromRanges(size_t i, const Points& sight, Floats range) const {
   const auto along = [&](size_t step) {
     const Floats before = load(&range_[i - step]), after = load(&range_[i + step]);
     const Ints forward = absolute(after - range) < absolute(before - range);
@@ -53,64 +63,91 @@ Points Optics::normalFromRanges(size_t i, const Points& sight, Floats range) con
   return choose(length > 1e-18f, ((dot(n, sight) > 0 ? each(-1) : each(1)) / length) * n, -sight);
 }
 
-void Optics::shadeRow(const Frame& frame, const View& view, size_t y, Floats* halo, Floats* preview) {
-  const Srgb& srgb = Srgb::tables();
-  const Points down = each(view.down()), flux = each(medium_.flux), beam = each(medium_.beam),
-               diffuse = each(medium_.diffuse);
-  const size_t width = rays_.width;
-  for (size_t x = 0, i = rays_.row(y), column = 0; x < width; x += 4, i += 4) {
-    column += x == (column + 1) * cell_;
-    const size_t count = std::min<size_t>(width - x, 4);
+void Optics::placeSpan(const Frame& frame, Span& span) const {
+  for (size_t g = 0, i = span.first; g < span.groups; ++g, i += 4) {
     const Floats range = load(&range_[i]);
-    const Ints solid = range < kNothing;
-    Floats pixels[4] = {};
-    if (any(solid)) {
-      const auto pixel = [&](size_t k) { return 3 * (y * width + x + std::min(k, count - 1)); };
-      const size_t at[] = {pixel(0), pixel(1), pixel(2), pixel(3)};
-      const Points sight = direction(i);
-      Points point = range * sight, normal;
-      for (size_t k = 0; k < 3 && !rays_.origin[k].empty(); ++k) point[k] += load(&rays_.origin[k][i]);
-      if (const float* n = frame.normals)
-        for (size_t k = 0; k < 3; ++k)
-          normal[k] = Floats{n[at[0] + k], n[at[1] + k], n[at[2] + k], n[at[3] + k]};
-      else
-        normal = normalFromRanges(i, sight, range);
-
-      Points lit;
-      for (const PlacedLamp& lamp : view.lamps) {
-        const PlacedLamp::Light light = lamp.at(point);
-        const Floats share = light.spread * most(-dot(normal, light.direction), Floats{});
-#pragma GCC unroll 3
-        for (size_t k = 0; k < 3; ++k)
-          lit[k] += each(lamp.lamp->flux[k]) * share * fade(flux[k] * light.distance);
-      }
-      if (view.daylight > 0) {
-        const Floats depth = most(each(view.depth()) + dot(point, down), Floats{});
-        const Floats share =
-            each(view.daylight / 2) * (1 + kUpwelling - (1 - kUpwelling) * dot(normal, down));
-#pragma GCC unroll 3
-        for (size_t k = 0; k < 3; ++k) lit[k] += share * fade(diffuse[k] * depth);
-      }
-
-      Floats sharp[4] = {}, blurred[4], parts[4];
-#pragma GCC unroll 3
-      for (size_t k = 0; k < 3; ++k) {
-        const uint8_t* c = frame.colour + k;
-        const Floats albedo{srgb.linear(c[at[0]]), srgb.linear(c[at[1]]), srgb.linear(c[at[2]]),
-                            srgb.linear(c[at[3]])};
-        const Floats leaving = solid ? each(1 / kPi) * albedo * lit[k] : Floats{};
-        sharp[k] = leaving * fade(beam[k] * range);
-        blurred[k] = leaving * fade(flux[k] * range) - sharp[k];
-      }
-      blurred[3] = blurred[1] * range;
-      transpose(blurred, parts);
-      halo[column] += (parts[0] + parts[1]) + (parts[2] + parts[3]);
-      transpose(sharp, pixels);
-    }
-    veil_.add(x, y, range, pixels);
-    std::copy(pixels, pixels + 4, &radiance_[i]);
-    for (size_t k = 0; k < count; ++k) preview[column] += pixels[k];
+    const Points sight = direction(i);
+    span.point[g] = range * sight;
+    if (!rays_.origin[0].empty())
+      span.point[g] += {load(&rays_.origin[0][i]), load(&rays_.origin[1][i]), load(&rays_.origin[2][i])};
+    if (!frame.normals) span.normal[g] = normalFromRanges(i, sight, range);
   }
+  const auto gather = [&](const auto* pixels, auto value, Points* out) {
+    for (size_t g = 0; g < span.groups; ++g) {
+      const auto at = [&](size_t k) { return pixels + 3 * std::min(span.pixel + 4 * g + k, span.lastPixel); };
+      const auto *a = at(0), *b = at(1), *c = at(2), *d = at(3);
+      const auto plane = [&](size_t k) { return Floats{value(a[k]), value(b[k]), value(c[k]), value(d[k])}; };
+      out[g] = {plane(0), plane(1), plane(2)};
+    }
+  };
+  if (frame.normals) gather(frame.normals, [](float n) { return n; }, span.normal);
+  gather(frame.colour, [&srgb = Srgb::tables()](uint8_t level) { return srgb.linear(level); }, span.albedo);
+}
+
+void Optics::lightSpan(const View& view, Span& span) const {
+  Floats share[Span::kGroups], path[Span::kGroups];
+  const auto add = [&](const Vector& strength, const Vector& loss) {
+    for (size_t g = 0; g < span.groups; ++g)
+      span.lit[g] += share[g] * times(each(strength), fade(path[g] * each(loss)));
+  };
+  std::fill_n(span.lit, span.groups, Points{});
+  for (const PlacedLamp& lamp : view.lamps) {
+    for (size_t g = 0; g < span.groups; ++g) {
+      const PlacedLamp::Light light = lamp.at(span.point[g]);
+      share[g] = light.spread * most(-dot(span.normal[g], light.direction), Floats{});
+      path[g] = light.distance;
+    }
+    add(lamp.lamp->flux, medium_.flux);
+  }
+  if (view.daylight <= 0) return;
+  const Points down = each(view.down());
+  for (size_t g = 0; g < span.groups; ++g) {
+    share[g] = 0.5f * (1 + kUpwelling - (1 - kUpwelling) * dot(span.normal[g], down));
+    path[g] = most(each(view.depth()) + dot(span.point[g], down), Floats{});
+  }
+  add({view.daylight, view.daylight, view.daylight}, medium_.diffuse);
+}
+
+void Optics::returnSpan(const Span& span, size_t left, Floats* halo) {
+  const Points beam = each(medium_.beam), flux = each(medium_.flux);
+  halo += left / cell_;
+  for (size_t g = 0, i = span.first, within = left % cell_; g < span.groups; ++g, i += 4) {
+    const Floats range = load(&range_[i]);
+    const Points leaving = (range < kNothing ? each(1 / kPi) : Floats{}) * times(span.albedo[g], span.lit[g]);
+    const Points sharp = times(leaving, fade(range * beam)),
+                 blurred = times(leaving, fade(range * flux)) - sharp;
+    Floats parts[4];
+    transpose({blurred.x, blurred.y, blurred.z, blurred.y * range}, parts);
+    *halo += (parts[0] + parts[1]) + (parts[2] + parts[3]);
+    transpose({sharp.x, sharp.y, sharp.z, Floats{}}, &radiance_[i]);
+    if ((within += 4) == cell_) {
+      within = 0;
+      ++halo;
+    }
+  }
+}
+
+void Optics::shadeRow(const Frame& frame, const View& view, size_t y, Floats* halo, Floats* preview) {
+  const size_t width = rays_.width, first = rays_.row(y);
+  Span span;
+  for (size_t x = 0; x < width; x += 4 * Span::kGroups) {
+    span.first = first + x;
+    span.pixel = y * width + x;
+    span.lastPixel = (y + 1) * width - 1;
+    span.groups = std::min(Span::kGroups, (width - x + 3) / 4);
+    if (std::all_of(&range_[span.first], &range_[span.first + 4 * span.groups],
+                    [](float r) { return r == kNothing; })) {
+      std::fill_n(&radiance_[span.first], 4 * span.groups, Floats{});
+      continue;
+    }
+    placeSpan(frame, span);
+    lightSpan(view, span);
+    returnSpan(span, x, halo);
+  }
+  veil_.addTo(&radiance_[first], &range_[first], width, y);
+  for (size_t x = 0; x < width; x += cell_, ++preview)
+    *preview +=
+        std::accumulate(&radiance_[first + x], &radiance_[first + std::min(x + cell_, width)], Floats{});
 }
 
 void Optics::light(const Frame& frame, View& view) {

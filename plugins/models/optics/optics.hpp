@@ -33,12 +33,17 @@ class Optics {
   void retake(const uint8_t* colour, const View& view, uint8_t* out);
 
  private:
+  struct Span;
+
   void light(const Frame& frame, View& view);
   void readRanges(const Frame& frame, size_t y);
   Points direction(size_t i) const {
     return {load(&rays_.direction[0][i]), load(&rays_.direction[1][i]), load(&rays_.direction[2][i])};
   }
   Points normalFromRanges(size_t i, const Points& sight, Floats range) const;
+  void placeSpan(const Frame& frame, Span& span) const;
+  void lightSpan(const View& view, Span& span) const;
+  void returnSpan(const Span& span, size_t left, Floats* halo);
   void shadeRow(const Frame& frame, const View& view, size_t y, Floats* halo, Floats* preview);
   void exposeRow(size_t y, Floats gain, const View& view, uint8_t* out) const;
 

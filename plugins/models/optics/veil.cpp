@@ -70,6 +70,34 @@ void Veil::addDaylight(const Medium& medium, const View& view, size_t ray) {
   }
 }
 
+void Veil::addTo(Floats* pixels, const float* ranges, size_t width, size_t y) const {
+  const Floats* above = table_ + y / cell_ * columns_ * kEntries;
+  const float down = static_cast<float>(y % cell_) * perCell_;
+  for (size_t start = 0; start < width; start += cell_, above += kEntries) {
+    // Neighbours mostly lie between the same two ranges, so the corners of the cell are kept for those.
+    Floats left[2] = {}, slope[2] = {};
+    int held = -1;
+    float across = 0;
+    for (size_t x = start; x < std::min(start + cell_, width); x += 4) {
+      const Floats range = load(ranges + x),
+                   at = least(kRanges * range / (range + kMiddle), each(kRanges - 1e-4));
+      const Ints bin = truncated(at);
+      const Floats further = at - toFloats(bin);
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i) {
+        for (int k = 0; k < 2 && bin[i] != held; ++k) {
+          const Floats *top = above + bin[i] + k, *bottom = top + columns_ * kEntries;
+          left[k] = mix(top[0], bottom[0], down);
+          slope[k] = mix(top[kEntries], bottom[kEntries], down) - left[k];
+        }
+        held = bin[i];
+        pixels[x + i] += mix(left[0] + across * slope[0], left[1] + across * slope[1], further[i]);
+        across += perCell_;
+      }
+    }
+  }
+}
+
 void Veil::update(const Medium& medium, const View& view, ThreadPool& pool) {
   if (medium.wet && !samePlaces(summed_, view.lamps)) {
     pool.forEach(rays_.size(), [&](size_t ray) { sumLamps(medium, view, ray); });

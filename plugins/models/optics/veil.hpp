@@ -20,22 +20,8 @@ class Veil {
   /// The lamps' part is summed again only if they have moved against the camera.
   void update(const Medium& medium, const View& view, ThreadPool& pool);
 
-  /// Adds the veil to four pixels of a row, from an `x` that is a multiple of four.
-  void add(size_t x, size_t y, Floats range, Floats (&pixels)[4]) const {
-    const Floats at = least(kRanges * range / (range + kMiddle), each(kRanges - 1e-4));
-    const Ints bin = truncated(at);
-    const Floats further = at - toFloats(bin);
-    const Floats *above = table_ + (y / cell_ * columns_ + x / cell_) * kEntries,
-                 *below = above + columns_ * kEntries;
-    const float down = static_cast<float>(y % cell_) * perCell_,
-                left = static_cast<float>(x % cell_) * perCell_;
-    for (int i = 0; i < 4; ++i) {
-      const auto along = [&](const Floats* ray) { return mix(ray[bin[i]], ray[bin[i] + 1], further[i]); };
-      pixels[i] += mix(mix(along(above), along(below), down),
-                       mix(along(above + kEntries), along(below + kEntries), down),
-                       left + static_cast<float>(i) * perCell_);
-    }
-  }
+  /// Adds it to a row of pixels, which is padded to a multiple of four.
+  void addTo(Floats* pixels, const float* ranges, size_t width, size_t y) const;
 
  private:
   static constexpr size_t kEntries = kRanges + 1;

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.18)
+project(obj_loader CXX)
+set(CMAKE_CXX_STANDARD 17)
+find_package(Stonefish 1.6.0 REQUIRED)
+add_executable(obj_loader main.cpp)
+target_link_libraries(obj_loader Stonefish::Stonefish)
+target_include_directories(obj_loader SYSTEM PRIVATE ${SDL2_INCLUDE_DIRS})

@@ -1,0 +1,66 @@
+"""Stonefish's window and renderer, on a virtual screen."""
+
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from building import read_csv, robot, solid, static
+from PIL import Image
+from test_cameras import camera, depth_camera, model, sheet
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    if not shutil.which("Xvfb"):
+        pytest.skip("Xvfb is not installed")
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1024x720x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+        yield
+        server.terminate()
+
+
+@pytest.mark.stonefish
+def test_a_run_with_a_window_moves_and_sees_as_one_without(screen, answer, write, tmp_path):
+    Image.fromarray(np.uint8(np.add.outer(25 * np.arange(9), 5 * np.arange(9)))).save(tmp_path / "h.png")
+    ground = static(
+        "terrain", '<height_map filename="h.png"/><dimensions scalex="2" scaley="2" height="2"/>', "0 0 7"
+    )
+    pixels = np.kron(
+        np.uint8([[[250, 0, 0], [0, 250, 0]], [[0, 0, 250], [0, 0, 0]]]), np.ones((16, 16, 1), np.uint8)
+    )
+    board = model(sheet(tmp_path / "a.glb", 0.5, 0.5, pixels), "0 0 3")
+    lamp = (
+        '<light name="L"><link name="Hull"/><origin xyz="0 0 0.6" rpy="0 0 0"/><specs '
+        'illuminance="1e5" radius="0.01" cone_angle="90"/><color gray="1"/></light>'
+    )
+    eyes = camera(xyz="0 0 0.7") + camera('<optics jerlov="5C"/>', name="ours") + depth_camera(xyz="0 0 0.7")
+    hull = solid('<mass value="1500"/><surface_hydrodynamics/>')
+    path = write(ground + board + robot(eyes.replace('rate="10"', 'rate="4"') + lamp, hull, "0 0 1"))
+    shown, hidden = tmp_path / "shown", tmp_path / "hidden"
+    notices = answer("run", path, "--duration", 0.25, "--out", shown, "--gui")["notices"]
+    answer("run", path, "--duration", 0.25, "--out", hidden, "--engine", "stonefish")
+
+    assert json.loads((shown / "run.json").read_text())["finished"]
+    assert np.array_equal(read_csv(shown / "R/truth.csv"), read_csv(hidden / "R/truth.csv"))
+    for frame in ("000000", "000001"):
+        theirs, ours = (np.load(run / f"R/depth/{frame}.npy") for run in (shown, hidden))
+        assert np.quantile(np.abs(theirs - ours), 0.95) < 0.02
+    theirs, ours = (np.asarray(Image.open(run / "R/cam/000001.png")) for run in (shown, hidden))
+    assert not np.array_equal(theirs, ours)
+    for image in (theirs, ours):
+        assert [image[y, x].argmax() for y, x in ((14, 22), (14, 42), (34, 22))] == [0, 1, 2]
+    assert np.array_equal(*(Image.open(run / "R/ours/000001.png") for run in (shown, hidden)))
+    assert any('"ours"> is ray cast' in notice for notice in notices)
+
+
+def test_a_window_needs_stonefish_and_a_display(cli, tmp_path, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    run = "run", "blueboat", "--duration", 1, "--out", tmp_path, "--gui"
+    status, _, err = cli(*run)
+    assert status == 2
+    assert "DISPLAY" in err or "not available" in err
+    assert "embedded engine has none" in cli(*run, "--engine", "embedded")[2]
