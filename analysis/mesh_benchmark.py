@@ -20,7 +20,7 @@ STOCK = "Stonefish, .obj"
 
 def build_stock_loader(folder: Path) -> Path:
     for command in (["-S", ROOT / "analysis" / "obj_loader", "-B", folder], ["--build", folder]):
-        subprocess.run(["cmake", *map(str, command)], check=True, stdout=subprocess.DEVNULL)  # type: ignore[arg-type]
+        subprocess.run(["cmake", *map(str, command)], check=True, stdout=subprocess.DEVNULL)
     return folder / "obj_loader"
 
 

@@ -1,4 +1,4 @@
-"""The speed of the optics against a plain NumPy and OpenCV statement of them, and of whole rendered frames."""
+"""The speed of the optics against a plain NumPy and OpenCV statement, and of whole frames."""
 
 import numpy as np
 from optics_reference import Reference

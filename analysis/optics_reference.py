@@ -126,6 +126,5 @@ class Reference:
         signal = np.clip(
             signal + np.sqrt(signal / 4000 + 1e-6) * random.standard_normal(signal.shape, np.float32), 0, 1
         )
-        return (
-            255 * np.where(signal <= 0.0031308, 12.92 * signal, 1.055 * signal ** (1 / 2.4) - 0.055) + 0.5
-        ).astype(np.uint8)
+        encoded = np.where(signal <= 0.0031308, 12.92 * signal, 1.055 * signal ** (1 / 2.4) - 0.055)
+        return np.asarray(255 * encoded + 0.5, np.uint8)

@@ -19,6 +19,9 @@ from stonefish_py.cli import (
     info,
     mesh,
     optics,
+    ros,
+    ros_optics,
+    ros_policy,
     run,
     sweep,
     sysid,
@@ -41,13 +44,18 @@ _COMMANDS = {
     "evaluate": evaluate,
     "sysid": sysid,
     "sweep": sweep,
+    "ros": ros,
+    "ros-policy": ros_policy,
+    "ros-optics": ros_optics,
 }
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="stonefish-py",
-        description="Run Stonefish scenarios, analyse logs, identify boats and train their policies.",
+        description=(
+            "Run Stonefish scenarios, analyse logs, identify boats, train policies and stream to ROS 2."
+        ),
     )
     parser.add_argument("--version", action="version", version=f"stonefish-py {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

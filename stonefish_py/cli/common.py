@@ -94,6 +94,10 @@ def positive(text: str) -> float:
     return value
 
 
+def nonnegative(text: str) -> float:
+    return 0.0 if re.fullmatch(r"0+\.?0*", text) else positive(text)
+
+
 def number_list(text: str) -> Floats:
     try:
         values = np.array(text.replace(",", " ").split(), dtype=float)

@@ -81,7 +81,7 @@ def execute(arguments: argparse.Namespace) -> Result:
                 )
             if optics is None or depth.shape != size:
                 optics, size = Optics(depth.shape[1], depth.shape[0], **settings), depth.shape
-            tinted = arguments.tinted or is_tinted(colour_path)
+            tinted = is_tinted(colour_path) if arguments.tinted is None else arguments.tinted
             if tinted and not arguments.tinted:
                 notices.append(
                     f"{colour_path}: it shows water already, so it gets only the camera's effects."

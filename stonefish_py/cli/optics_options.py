@@ -39,8 +39,11 @@ def add_optics_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--tinted",
-        action="store_true",
-        help="the colours show water already, as Stonefish's do: add only the camera's effects",
+        action=argparse.BooleanOptionalAction,
+        help=(
+            "the colours show water already, as Stonefish's do: add only the camera's effects "
+            "(default: if they are known to)"
+        ),
     )
     parser.add_argument("--seed", metavar="N", type=int, help="of the noise and the marine snow (default: 0)")
     add_settings_arguments(parser, "jerlov=3C or water_depth=20")

@@ -2,9 +2,10 @@
 
 import argparse
 import math
+from collections.abc import Callable
 from pathlib import Path
 
-from stonefish_py import SimulationError, __version__
+from stonefish_py import Simulation, SimulationError, __version__
 from stonefish_py.cli.common import (
     Result,
     add_output_arguments,
@@ -12,14 +13,18 @@ from stonefish_py.cli.common import (
     load_options,
     positive,
     progress_bar,
+    refuse_or_say,
     say_notices,
 )
 from stonefish_py.cli.engine_options import add_engine_arguments, open_simulation
-from stonefish_py.errors import InputError
+from stonefish_py.cli.ros_options import add_axes_argument
+from stonefish_py.errors import InputError, require_extra
+from stonefish_py.ros.axes import Axes
+from stonefish_py.ros.stream import Stream
 from stonefish_py.simulation.commands import NO_COMMANDS, read_commands
 from stonefish_py.simulation.plot import plot_run
 from stonefish_py.simulation.run import record
-from stonefish_py.simulation.run_folder import PLOT, RunFolder
+from stonefish_py.simulation.run_folder import BAG, PLOT, RunFolder, Sink
 
 _TRUTH_RATE = 100.0
 
@@ -45,16 +50,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-images", action="store_true", help="skip the cameras, which take most of the time"
     )
+    parser.add_argument(
+        "--format",
+        choices=("csv", "mcap"),
+        default="csv",
+        help="mcap also writes a ROS 2 bag, which then holds the images (default: csv)",
+    )
+    add_axes_argument(parser)
+
+
+def _bag_writer(arguments: argparse.Namespace, simulation: Simulation) -> Callable[[Path], Sink] | None:
+    if arguments.format != "mcap":
+        if arguments.enu:
+            raise InputError("--enu is for the messages of --format mcap. Tables are always north-east-down.")
+        return None
+    require_extra("bags", "Writing a bag", "rosbags")
+    from stonefish_py.ros.bag import Bag
+
+    stream = Stream(simulation, Axes(arguments.enu), own_types=False, tf=True)
+    simulation.notices += tuple(
+        notice for notice in simulation._scenario.notices if notice not in simulation.notices
+    )
+    return lambda path: Bag(path, stream)
 
 
 def execute(arguments: argparse.Namespace) -> Result:
     options = load_options(arguments)
     with open_simulation(arguments) as simulation:
         commands = read_commands(arguments.commands, simulation) if arguments.commands else NO_COMMANDS
-        if arguments.strict and commands.notices:
-            raise InputError(f"{commands.notices[0]} Strict mode makes this an error.")
+        refuse_or_say(commands.notices if arguments.strict else [], arguments.strict)
         simulation.notices += tuple(commands.notices)
-        scenario = simulation._scenario
+        scenario, bag = simulation._scenario, _bag_writer(arguments, simulation)
         stride = max(math.floor(min(scenario.rate / arguments.truth_rate, 1e15) + 1e-9), 1)
         settings = {
             "version": __version__,
@@ -65,7 +91,7 @@ def execute(arguments: argparse.Namespace) -> Result:
             "rate": scenario.rate,
             "truth_rate": scenario.rate / stride,
         }
-        folder = RunFolder(arguments.out, simulation, settings, arguments.force, not arguments.no_images)
+        folder = RunFolder(arguments.out, simulation, settings, arguments.force, not arguments.no_images, bag)
         say_notices(known := simulation.notices)
         title = f"{scenario.path.stem} on the {simulation.engine} engine"
         try:
@@ -84,4 +110,6 @@ def execute(arguments: argparse.Namespace) -> Result:
         f"{summary['realtime_factor']:.4g} times real time.\n"
         f"Tables: {arguments.out}\nPlot:   {folder.path / PLOT}"
     )
+    if bag:
+        summary["bag"], text = str(folder.path / BAG), f"{text}\nBag:    {folder.path / BAG}"
     return Result({**summary, "out": str(arguments.out), "plot": str(folder.path / PLOT)}, text)

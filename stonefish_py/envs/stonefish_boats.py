@@ -10,35 +10,38 @@ from stonefish_py.scenario.node import Node, spell
 from stonefish_py.simulation.workers import Workers
 
 
+def _added_mass(drawn: dict[str, Any], yaw_inertia: float) -> Floats:
+    """The change in yaw inertia goes in here, as far as the matrix stays positive semidefinite."""
+    matrix: Floats = drawn["added_mass"].copy()
+    spare = matrix[5, 5] - matrix[5, :5] @ np.linalg.pinv(matrix[:5, :5]) @ matrix[:5, 5]
+    matrix[5, 5] += max(drawn["yaw_inertia"] - yaw_inertia, -spare)
+    return matrix
+
+
+def write_conditions(root: Node, drawn: dict[str, Any], yaw_inertia: float) -> None:
+    """`yaw_inertia` is the boat's own."""
+    environment, robot = root.optional("environment"), root.optional("robot")
+    for fluid, field in (("ocean", "current"), ("atmosphere", "wind")):
+        environment.optional(fluid).add(field, type="uniform").add("velocity", xyz=spell(drawn[field]))
+    environment.optional("ocean").optional("spectrum").attrs["scale"] = repr(drawn["wave_scale"])
+    model = robot.optional("base_link").optional("maneuvering")
+    model.children = []
+    model.add("added_mass", matrix=spell(_added_mass(drawn, yaw_inertia).ravel()))
+    for tag in ("linear_damping", "quadratic_damping", "speed_damping"):
+        model.add(tag, matrix=spell(drawn[tag].ravel()))
+    for thruster, values in zip(robot.all("actuator"), drawn["thrusters"], strict=True):
+        thruster.ensure("specs").attrs |= {name: repr(value) for name, value in values.items()}
+
+
 class StonefishBoats:
     def __init__(self, scenario: Scenario, size: int, hold: int) -> None:
         self._workers, self._hold = Workers(scenario, size), hold
         self._yaw_inertia = scenario.vehicles[0].whole().inertia[2, 2]
 
-    def _added_mass(self, drawn: dict[str, Any]) -> Floats:
-        """The change in yaw inertia goes in here, as far as the matrix stays positive semidefinite."""
-        matrix: Floats = drawn["added_mass"].copy()
-        spare = matrix[5, 5] - matrix[5, :5] @ np.linalg.pinv(matrix[:5, :5]) @ matrix[:5, 5]
-        matrix[5, 5] += max(drawn["yaw_inertia"] - self._yaw_inertia, -spare)
-        return matrix
-
-    def _apply(self, root: Node, drawn: dict[str, Any]) -> None:
-        environment, robot = root.optional("environment"), root.optional("robot")
-        for fluid, field in (("ocean", "current"), ("atmosphere", "wind")):
-            environment.optional(fluid).add(field, type="uniform").add("velocity", xyz=spell(drawn[field]))
-        environment.optional("ocean").optional("spectrum").attrs["scale"] = repr(drawn["wave_scale"])
-        model = robot.optional("base_link").optional("maneuvering")
-        model.children = []
-        model.add("added_mass", matrix=spell(self._added_mass(drawn).ravel()))
-        for tag in ("linear_damping", "quadratic_damping", "speed_damping"):
-            model.add(tag, matrix=spell(drawn[tag].ravel()))
-        for thruster, values in zip(robot.all("actuator"), drawn["thrusters"], strict=True):
-            thruster.ensure("specs").attrs |= {name: repr(value) for name, value in values.items()}
-
     def restart(self, conditions: dict[int, dict[str, Any]]) -> None:
         for world, drawn in conditions.items():
             with self._workers.sessions[world].editing() as root:
-                self._apply(root, drawn)
+                write_conditions(root, drawn, self._yaw_inertia)
         self._workers.call(
             {
                 w: [("reset", drawn["seed"], 0), ("set_state", 0, drawn["start"])]

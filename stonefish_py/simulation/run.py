@@ -45,6 +45,7 @@ def record(
     try:
         while True:
             for camera in shutters.due(done):
+                folder.append(*session.take(False))  # a bag is in order of time
                 folder.add_frame(camera, simulation.time, simulation.image(camera.device.name))
             if done == total:
                 break

@@ -4,13 +4,15 @@ import contextlib
 import csv
 import io
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stonefish_py._core import STATE_COLUMNS
+from stonefish_py.errors import InputError
 from stonefish_py.files import FileNames, Floats, claim_folder, write_json
 from stonefish_py.scenario.devices import needs_window
 from stonefish_py.scenario.geometry import pose_of, xyz_rpy
@@ -20,8 +22,16 @@ from stonefish_py.simulation.frames import FrameWriter, remove_frames
 from stonefish_py.simulation.simulation import Simulation
 
 FORMAT_VERSION = 1
-MANIFEST, PLOT = "run.json", "plot.png"
+MANIFEST, PLOT, BAG = "run.json", "plot.png", "bag"
 _PREVIEW_ROWS = 4000
+
+
+class Sink(Protocol):
+    """Takes the rows too, and the frames in place of their files."""
+
+    def append(self, truths: list[Floats], sensors: list[Floats], actuators: Floats) -> None: ...
+    def add_frame(self, camera: Camera, time: float, pixels: NDArray[Any]) -> None: ...
+    def close(self) -> None: ...
 
 
 class TableWriter:
@@ -54,7 +64,7 @@ class TableWriter:
 
 
 def _remove_earlier_run(folder: Path) -> None:
-    """Removes the tables and frames that the folder's manifest lists, and nothing else."""
+    """Removes the tables, frames and bag that the folder's manifest lists, and nothing else."""
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
         for table in (*manifest["tables"], *manifest.get("cameras", [])):
@@ -66,17 +76,27 @@ def _remove_earlier_run(folder: Path) -> None:
                 if not any(path.parent.iterdir()):
                     path.parent.rmdir()
         (folder / PLOT).unlink(missing_ok=True)
+        if manifest.get("bag"):
+            for name in ("metadata.yaml", f"{BAG}.mcap"):
+                (folder / BAG / name).unlink(missing_ok=True)
+            (folder / BAG).rmdir()
 
 
 class RunFolder:
     def __init__(
-        self, folder: Path, simulation: Simulation, settings: dict[str, Any], force: bool, images: bool
+        self,
+        folder: Path,
+        simulation: Simulation,
+        settings: dict[str, Any],
+        force: bool,
+        images: bool,
+        bag: Callable[[Path], Sink] | None = None,
     ) -> None:
         claim_folder(folder, force)
         _remove_earlier_run(folder)
         self.path = folder
         self.tables: list[TableWriter] = []
-        self._folders = FileNames(MANIFEST, PLOT)
+        self._folders = FileNames(MANIFEST, PLOT, *([BAG] if bag else []))
         self._owners: dict[str, tuple[str, FileNames]] = {}
 
         root = simulation._scenario.root
@@ -118,7 +138,13 @@ class RunFolder:
                 folder, self._file(camera.device.owner or "world", camera.device.node.name)[:-4], camera
             )
             for camera in self.cameras
+            if not bag
         }
+        if bag and (folder / BAG).exists():
+            raise InputError(
+                f"{folder / BAG}: it is not a bag of an earlier run, so it is left. Move it away."
+            )
+        self._bag = bag(folder / BAG) if bag else None
 
         self.manifest: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
@@ -129,6 +155,7 @@ class RunFolder:
             "notices": list(simulation.notices),
             "tables": [table.entry for table in self.tables],
             "cameras": [frames.entry for frames in self._frames.values()],
+            "bag": BAG if bag else None,
         }
 
     def _file(self, owner: str, name: str) -> str:
@@ -148,13 +175,20 @@ class RunFolder:
             table.append(values)
         for table, picked in self._actuators:
             table.append(actuators.reshape(-1, self._width)[:, picked])
+        if self._bag:
+            self._bag.append(truths, sensors, actuators)
 
     def add_frame(self, camera: Camera, time: float, pixels: NDArray[Any]) -> None:
-        self._frames[camera].append(time, pixels)
+        if self._bag:
+            self._bag.add_frame(camera, time, pixels)
+        else:
+            self._frames[camera].append(time, pixels)
 
     def close(self) -> None:
         for frames in self._frames.values():
             frames.flush()
+        if self._bag:
+            self._bag.close()
 
     def save_manifest(self, **changes: Any) -> None:
         self.manifest.update(changes)

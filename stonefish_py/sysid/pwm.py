@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
@@ -22,6 +23,23 @@ class ThrustTable:
     def __call__(self, offsets: Floats) -> Floats:
         """Takes microseconds from neutral."""
         return np.interp(_NEUTRAL + offsets, self.pulses, self.thrusts)
+
+    def pulses_for(self, thrust: Floats) -> NDArray[np.int64]:
+        """Whole microseconds. Any thrust but zero lies outside the table's dead band."""
+
+        def one_way(sign: int) -> Floats:
+            side = (sign * (self.pulses - _NEUTRAL) >= 0).nonzero()[0][::sign]
+            pulses, forces = (
+                np.append(_NEUTRAL, self.pulses[side]),
+                np.maximum.accumulate(np.append(0, sign * self.thrusts[side])),
+            )
+            return np.asarray(np.interp(sign * thrust, forces, pulses))
+
+        return (
+            np.where(thrust > 0, one_way(1), np.where(thrust < 0, one_way(-1), _NEUTRAL))
+            .round()
+            .astype(np.int64)
+        )
 
 
 # fmt: off

@@ -1,0 +1,170 @@
+"""A node of rclpy's, driven by its owner's own loop."""
+
+import array
+import contextlib
+import functools
+import importlib
+import math
+import signal
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from stonefish_py.errors import InputError, require_extra
+from stonefish_py.ros.message import Fields, Message
+
+_WARNING_PERIOD = 5.0
+_LONGEST_WAIT = 0.1
+"""Seconds. A signal is noticed between waits."""
+_MOST_CALLBACKS = 200
+"""In one call of `spin`, so that a flood of messages cannot starve the owner."""
+
+
+@functools.cache
+def interface(name: str) -> Any:
+    """The class of a type such as sensor_msgs/msg/Imu, or None if it is not installed."""
+    module, _, kind = name.replace("/", ".").rpartition(".")
+    try:
+        return getattr(importlib.import_module(module), kind)
+    except (ImportError, AttributeError):
+        return None
+
+
+def _fill(message: Any, fields: Fields) -> Any:
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            _fill(getattr(message, name), value)
+        elif isinstance(value, bytes):
+            setattr(message, name, array.array("B", value))
+        elif isinstance(value, list) and value and isinstance(value[0], Message):
+            setattr(message, name, [_fill(interface(kind)(), inner) for kind, inner in value])
+        else:
+            setattr(message, name, value)
+    return message
+
+
+class Publisher:
+    def __init__(self, publisher: Any) -> None:
+        self._publisher, self.topic = publisher, str(publisher.topic_name)
+
+    @property
+    def heard(self) -> bool:
+        return bool(self._publisher.get_subscription_count())
+
+    def send(self, fields: Fields) -> None:
+        self._publisher.publish(_fill(self._publisher.msg_type(), fields))
+
+    def flush(self, seconds: float) -> None:
+        """Waits for its reliable subscribers to have everything."""
+        from rclpy.duration import Duration
+
+        self._publisher.wait_for_all_acked(Duration(seconds=seconds))
+
+
+class RosNode:
+    def __init__(self, node: Any, executor: Any) -> None:
+        self.stopping = False
+        """Set by Ctrl-C and its kin."""
+        self._node, self._executor = node, executor
+        self._warned: dict[str, float] = {}
+        self._calls = 0
+
+    def _profile(self, depth: int, reliable: bool = True, latched: bool = False) -> Any:
+        from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+        return QoSProfile(
+            depth=depth,
+            reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+            durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
+        )
+
+    def resolve(self, topic: str) -> str:
+        try:
+            return str(self._node.resolve_topic_name(topic))
+        except Exception:  # rclpy has several for this, and they differ between releases
+            raise InputError(f'"{topic}" is not a valid ROS topic name.') from None
+
+    def publisher(self, topic: str, kind: str, depth: int = 10, latched: bool = False) -> Publisher:
+        """It keeps the last `depth` messages for subscribers that lag, and never waits for one."""
+        self.resolve(topic)
+        return Publisher(
+            self._node.create_publisher(interface(kind), topic, self._profile(depth, latched=latched))
+        )
+
+    def subscribe(
+        self,
+        topic: str,
+        kind: str,
+        callback: Callable[[Any], object],
+        depth: int = 10,
+        reliable: bool = False,
+    ) -> None:
+        """Unless it is `reliable`, it hears a publisher of either reliability."""
+
+        def counted(message: Any) -> None:
+            self._calls += 1
+            callback(message)
+
+        self.resolve(topic)
+        self._node.create_subscription(interface(kind), topic, counted, self._profile(depth, reliable))
+
+    def serve(self, name: str, kind: str, callback: Callable[[Any], tuple[bool, str]]) -> None:
+        """For a service that answers with `success` and `message`."""
+
+        def answer(request: Any, response: Any) -> Any:
+            self._calls += 1
+            response.success, response.message = callback(request)
+            return response
+
+        self._node.create_service(interface(kind), name, answer)
+
+    def publishers_of(self, topic: str) -> list[str]:
+        return [info.node_name for info in self._node.get_publishers_info_by_topic(self.resolve(topic))]
+
+    def spin(self, wait: float) -> None:
+        """Handles what has come, waiting for the first of it at most that many seconds."""
+        for _ in range(_MOST_CALLBACKS):
+            before = self._calls
+            self._executor.spin_once(min(max(wait, 0.0), _LONGEST_WAIT))
+            if self._calls == before or self.stopping:
+                return
+            wait = 0
+
+    def say(self, text: str) -> None:
+        self._node.get_logger().info(text)
+
+    def warn(self, about: str, text: str) -> None:
+        """Once in a few seconds for each subject."""
+        if (now := time.monotonic()) - self._warned.get(about, -math.inf) >= _WARNING_PERIOD:
+            self._warned[about] = now
+            self._node.get_logger().warning(text)
+
+
+@contextlib.contextmanager
+def ros_node(name: str, ros_arguments: Sequence[str]) -> Iterator[RosNode]:
+    """Signals only set `stopping`, so that the owner can still publish as it leaves."""
+    require_extra("ros", "Without a sourced ROS 2, this", "rclpy", "sensor_msgs", "nav_msgs", "std_srvs")
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    with contextlib.ExitStack() as stack:
+        context = rclpy.Context()
+        try:
+            rclpy.init(
+                args=[name, *ros_arguments], context=context, signal_handler_options=SignalHandlerOptions.NO
+            )
+            stack.callback(context.try_shutdown)
+            inner = rclpy.create_node(name, context=context, start_parameter_services=False)
+        except Exception as error:  # they share no other base
+            raise InputError(f"ROS 2 did not start: {error}") from None
+        stack.callback(inner.destroy_node)
+        executor = SingleThreadedExecutor(context=context)
+        executor.add_node(inner)
+        stack.callback(executor.shutdown)
+        node = RosNode(inner, executor)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            stack.callback(
+                signal.signal, number, signal.signal(number, lambda *_: setattr(node, "stopping", True))
+            )
+        yield node

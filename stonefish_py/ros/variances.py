@@ -1,0 +1,62 @@
+"""The variance of a sensor's readings, from its element."""
+
+import functools
+import math
+
+import numpy as np
+
+from stonefish_py.files import Floats
+from stonefish_py.scenario.node import Node
+
+
+def squared(node: Node, name: str) -> Floats:
+    """For three axes."""
+    return np.resize(node.numbers(name), 3) ** 2 if name in node.attrs else np.zeros(3)
+
+
+def stationary(triad: Node, rate: float) -> Floats:
+    """Of the terms that neither grow nor stay fixed: white noise, Markov noise, tones and rounding."""
+    terms = [
+        squared(triad, "white_noise") * rate,
+        squared(triad, "resolution") / 12,
+        squared(triad, "markov_sigma"),
+    ]
+    terms += [squared(markov, "sigma") for markov in triad.all("markov")]
+    terms += [squared(tone, "amplitude") / 2 for tone in triad.all("tone")]
+    return np.asarray(np.sum(terms, axis=0))
+
+
+def inertial(sensor: Node, tag: str, stock: str, rate: float) -> Floats:
+    if stochastic := sensor.find("stochastic"):
+        return stationary(stochastic.optional(tag), rate)
+    return squared(sensor.optional("noise"), stock)
+
+
+class DvlErrors:
+    def __init__(self, sensor: Node) -> None:
+        specs, self._noise, self._own = (
+            sensor.optional("specs"),
+            sensor.optional("noise"),
+            sensor.find("stochastic"),
+        )
+        self.tilt = math.radians(specs.number("beam_angle", 30))
+        azimuths = np.radians([45, 135, 225, 315])
+        across = math.sin(self.tilt) * np.array([np.cos(azimuths), np.sin(azimuths)])
+        self.beams = np.vstack([across, np.full(4, math.cos(self.tilt))]).T * (
+            1 if specs.flag("beam_positive_z") else -1
+        )
+        self._of_beams = functools.cache(
+            lambda heard: np.linalg.pinv(self.beams[list(heard)].T @ self.beams[list(heard)])
+        )
+        self.range = float(
+            squared(self._own, "range_noise")[0] if self._own else squared(self._noise, "altitude")[0]
+        )
+
+    def covariances(self, velocity: Floats, beams: Floats) -> tuple[Floats, Floats]:
+        """The velocity's matrix, which widens when a beam is lost, and each beam's variance."""
+        if self._own:
+            each = squared(self._own, "beam_noise")[0] + squared(self._own, "resolution")[0] / 12
+            return each * self._of_beams(tuple(np.isfinite(beams))), np.full(4, each)
+        share = self._noise.number("velocity_percent", 0) / 100
+        variances = (self._noise.number("velocity", 0) + share * np.abs(np.nan_to_num(velocity))) ** 2
+        return np.diag(variances), self.beams**2 @ variances
