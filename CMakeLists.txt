@@ -3,6 +3,7 @@ project(stonefish_py VERSION 0.1.0 LANGUAGES CXX)
 
 option(STONEFISH_PY_WERROR "Treat compiler warnings as errors" OFF)
 option(STONEFISH_PY_USE_STONEFISH "Build the Stonefish adapter if Stonefish is installed" ON)
+option(STONEFISH_PY_AMENT "Build an ament package, with the Python package, if ROS 2 is found" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
@@ -14,14 +15,32 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 # Without fused multiply-adds, scalar and vector code give the same bits on every processor.
 add_compile_options(-Wall -Wextra -Wno-psabi -ffp-contract=off -fno-math-errno $<$<BOOL:${STONEFISH_PY_WERROR}>:-Werror>)
 
+# There are three builds: the wheel (SKBUILD), an ament package where ROS 2 is sourced, and else the C++ libraries.
+if(NOT SKBUILD AND STONEFISH_PY_AMENT)
+  find_package(ament_cmake QUIET)
+endif()
 if(SKBUILD)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
-  find_package(pybind11 CONFIG REQUIRED)
-  # From PyPI, Eigen lies in a `cmeel.prefix` folder on the interpreter's path, and the JSON library in its own.
+  set(python ${Python_EXECUTABLE})
+elseif(ament_cmake_FOUND)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
+  set(python ${Python3_EXECUTABLE})
+endif()
+if(python)
+  # From PyPI, the build's libraries lie in folders on the interpreter's path.
   execute_process(
-    COMMAND ${Python_EXECUTABLE} -c "import sys; print(';'.join(p + f for p in sys.path for f in ('/cmeel.prefix', '/nlohmann_json')), end='')"
+    COMMAND ${python} -c
+            "import sys; print(*(p + f for p in sys.path for f in ('/cmeel.prefix', '/nlohmann_json', '/pybind11')), sep=';', end='')"
     OUTPUT_VARIABLE python_prefixes)
   list(APPEND CMAKE_PREFIX_PATH ${python_prefixes})
+endif()
+if(SKBUILD)
+  find_package(pybind11 CONFIG REQUIRED)
+elseif(python)
+  find_package(pybind11 CONFIG QUIET)
+  if(NOT pybind11_FOUND)
+    message(WARNING "pybind11 not found: building the C++ libraries alone, with no Python package and no nodes")
+  endif()
 endif()
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_path(NLOHMANN_JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
@@ -35,4 +54,30 @@ else()
   message(STATUS "Stonefish 1.6 not found: building the embedded engine alone")
 endif()
 
+include(GNUInstallDirs)
+set(config ${CMAKE_INSTALL_DATADIR}/stonefish_py/cmake)
+set(package stonefish_py)
+if(ament_cmake_FOUND AND pybind11_FOUND)
+  find_package(ament_cmake_python REQUIRED)
+  ament_python_install_package(stonefish_py)
+  set(package ${PYTHON_INSTALL_DIR}/stonefish_py)
+  configure_file(cmake/stonefish-py.in stonefish-py @ONLY)
+  foreach(folder bin lib/stonefish_py)
+    install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/stonefish-py DESTINATION ${folder})
+  endforeach()
+  install(DIRECTORY launch DESTINATION ${CMAKE_INSTALL_DATADIR}/stonefish_py)
+endif()
+
 add_subdirectory(plugins)
+
+# find_package(stonefish_py) gives stonefish_py::plugins and stonefish_py::models.
+if(ament_cmake_FOUND)
+  ament_package(CONFIG_EXTRAS cmake/stonefish_py-extras.cmake.in)
+elseif(NOT SKBUILD)
+  include(CMakePackageConfigHelpers)
+  configure_file(cmake/stonefish_py-extras.cmake.in stonefish_pyConfig.cmake @ONLY)
+  write_basic_package_version_file(stonefish_pyConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/stonefish_pyConfig.cmake
+                ${CMAKE_CURRENT_BINARY_DIR}/stonefish_pyConfigVersion.cmake DESTINATION ${config})
+  install(FILES package.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/stonefish_py)
+endif()

@@ -1,4 +1,3 @@
-include(GNUInstallDirs)
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/stonefish_py)
 
 # A static library of these sources. Those named *_avx2.cpp are compiled for AVX2, and only for x86.
@@ -34,9 +33,6 @@ if(Stonefish_FOUND)
 endif()
 
 if(NOT SKBUILD)
-  # The C++ package: find_package(stonefish_py) gives stonefish_py::plugins and stonefish_py::models.
-  include(CMakePackageConfigHelpers)
-  set(config ${CMAKE_INSTALL_DATADIR}/stonefish_py/cmake)
   foreach(library ${libraries})
     set_target_properties(${library} PROPERTIES OUTPUT_NAME stonefish_py_${library})
   endforeach()
@@ -44,11 +40,8 @@ if(NOT SKBUILD)
   install(EXPORT targets NAMESPACE stonefish_py:: FILE stonefish_pyTargets.cmake DESTINATION ${config})
   install(DIRECTORY models stonefish DESTINATION ${headers} FILES_MATCHING PATTERN "*.hpp"
           REGEX "(stonefish/(engine|devices|window)|gltf_[a-z]+)\\.hpp$" EXCLUDE)
-  configure_file(${PROJECT_SOURCE_DIR}/cmake/stonefish_pyConfig.cmake.in stonefish_pyConfig.cmake @ONLY)
-  write_basic_package_version_file(stonefish_pyConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/stonefish_pyConfig.cmake
-                ${CMAKE_CURRENT_BINARY_DIR}/stonefish_pyConfigVersion.cmake DESTINATION ${config})
-  install(FILES ${PROJECT_SOURCE_DIR}/package.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/stonefish_py)
+endif()
+if(NOT pybind11_FOUND)
   return()
 endif()
 
@@ -63,8 +56,8 @@ file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
 list(FILTER binding_sources EXCLUDE REGEX "/(session|stonefish)\\.cpp$")
 pybind11_add_module(_core NO_EXTRAS ${binding_sources})
 target_link_libraries(_core PRIVATE embedded session)
-install(TARGETS _core DESTINATION stonefish_py)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenarios DESTINATION stonefish_py)
+install(TARGETS _core DESTINATION ${package})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenarios DESTINATION ${package})
 
 if(Stonefish_FOUND)
   pybind11_add_module(_stonefish NO_EXTRAS bindings/stonefish.cpp stonefish/engine.cpp stonefish/devices.cpp
@@ -73,5 +66,5 @@ if(Stonefish_FOUND)
   get_target_property(stonefish_library Stonefish::Stonefish LOCATION)
   get_filename_component(stonefish_folder ${stonefish_library} DIRECTORY)
   set_target_properties(_stonefish PROPERTIES INSTALL_RPATH ${stonefish_folder})
-  install(TARGETS _stonefish DESTINATION stonefish_py)
+  install(TARGETS _stonefish DESTINATION ${package})
 endif()

@@ -15,7 +15,7 @@ void translateErrors() {
       if (thrown) std::rethrow_exception(thrown);
     } catch (const InputError& error) {
       const py::object type = py::module_::import("stonefish_py.errors").attr("InputError");
-      py::set_error(type, py::bytes(error.what()).attr("decode")("utf-8", "replace"));
+      PyErr_SetObject(type.ptr(), py::bytes(error.what()).attr("decode")("utf-8", "replace").ptr());
     }
   });
 }

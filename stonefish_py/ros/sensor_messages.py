@@ -230,7 +230,7 @@ class SensorMessages:
         fixed = {
             "field_of_view": 2 * errors.tilt,
             "min_range": limits.number("altitude_min", 0.0),
-            "max_range": limits.number("altitude_max"),
+            "max_range": limits.number("altitude_max", 1000.0),
         }
         topic = self._tagged("altitude_topic") or f"{self._topic}/altitude"
         self._add(

@@ -74,9 +74,12 @@ class Topics:
         return topic
 
     def note_unread(self) -> None:
-        for element in (node for node in self._root.walk() if node.tag.startswith("ros_")):
-            if unread := [name for name in element.attrs if (element, name) not in self._read]:
-                self._notices.add(
-                    element.where,
-                    f"<{element.tag}> {', '.join(unread)} is not supported here, and is ignored.",
-                )
+        """A sensor that the engine skips has had its own notice."""
+        for owner in self._root.walk():
+            for element in (child for child in owner.children if child.tag.startswith("ros_")):
+                unread = [name for name in element.attrs if (element, name) not in self._read]
+                if unread and not (owner.tag == "sensor" and "topic" in unread):
+                    self._notices.add(
+                        element.where,
+                        f"<{element.tag}> {', '.join(unread)} is not supported here, and is ignored.",
+                    )

@@ -101,7 +101,7 @@ class DeviceChecker:
     def _sensor(self, sensor: Node) -> None:
         if drifts(sensor):
             prepare_drifting(sensor, self._environment, self._notices)
-        limits = sensor.optional("range")
+        limits = sensor.ensure("range") if sensor.type == "dvl" else sensor.optional("range")
         if sensor.number("rate", 0) > self._rate:
             self._notices.add(
                 sensor.where,

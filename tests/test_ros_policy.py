@@ -1,0 +1,174 @@
+"""The policy's node, and the pilot inside it."""
+
+import math
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from building import advance
+
+from stonefish_py import InputError, Policy, Simulation
+from stonefish_py.envs.boat import BoatVectorEnv
+from stonefish_py.sysid.pwm import M200, ThrustTable
+from stonefish_py.training.pilot import OffCourseError, Pilot
+
+pytest.importorskip("rclpy", reason="rclpy is not installed")
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Odometry
+from ros_client import time_of
+from ros_policy_trial import compare, pose
+from sensor_msgs.msg import Imu
+from std_msgs.msg import Float64MultiArray, UInt16MultiArray
+from test_ros import ros  # noqa: F401
+
+TASKS = ("station-keeping", "path-following")
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_pilot_observes_what_training_does(task):
+    policy = Policy(task)
+    boats = BoatVectorEnv(task, 1, curriculum=False, **vars(policy.settings))
+    observation, pilot = boats.reset(seed=2)[0], Pilot(policy)
+    record = []
+    for _ in range(80):
+        action = policy(observation)
+        record.append(
+            (np.append(boats.poses()[0], boats.state()[0, :5]), boats.state()[0, :-6].copy(), action[0])
+        )
+        observation = boats.step(action)[0]
+    drawn = boats.conditions(0)
+    pilot.hold(0, 0, drawn["heading"])
+    pilot.follow(drawn["waypoints"])
+    for motion, expected, action in record:
+        assert pilot.observe(motion) == pytest.approx(expected, abs=1e-5)
+        pilot._core.act(action.astype(float))
+
+
+def sail(pilot, seconds):
+    boat, last = Simulation("blueboat", "embedded"), np.zeros(2)
+    for _ in range(10 * seconds):
+        state = boat.state()
+        velocity = np.array([state.u, state.v])
+        acceleration = (velocity - last) * 10 + state.r * np.array([-state.v, state.u])
+        try:
+            thrust = pilot.steer(np.array([state.x, state.y, state.yaw, *velocity, state.r, *acceleration]))
+        except OffCourseError as reason:
+            return state, str(reason)
+        last = velocity
+        advance(boat, 0.1, thrust)
+    return boat.state(), ""
+
+
+@pytest.mark.parametrize("goal", [(8, 3, 2.5), (-6, 0, 0), (0, -5, -1), (0, 0, 3.1)])
+def test_a_goal_far_beyond_training_is_reached(goal):
+    pilot = Pilot(Policy("station-keeping"))
+    pilot.hold(*goal)
+    state, _ = sail(pilot, 90)
+    assert math.hypot(state.x - goal[0], state.y - goal[1]) < 0.3
+    assert abs(math.remainder(state.yaw - goal[2], math.tau)) < 0.15
+
+
+def test_a_path_of_a_few_corners_is_followed_to_its_end_and_a_far_one_is_not_begun():
+    pilot = Pilot(Policy("path-following"))
+    pilot.follow(np.array([[-3.0, 0], [5, 0], [5, 0], [10, 3], [14, 3]]))
+    state, reason = sail(pilot, 60)
+    assert (reason, state.x, state.y) == (
+        "the path has ended",
+        pytest.approx(14, abs=0.2),
+        pytest.approx(3, abs=0.2),
+    )
+    pilot.follow(np.array([[0.0, 9], [5, 9]]))
+    assert "9.0 m away" in sail(pilot, 1)[1]
+    with pytest.raises(InputError, match="finite"):
+        pilot.follow(np.array([[0, 0], [math.nan, 1]]))
+
+
+def test_pulse_widths_give_back_their_thrust_and_skip_a_dead_band():
+    thrusts = np.linspace(-27, 55, 50)
+    assert M200(M200.pulses_for(thrusts) - 1500) == pytest.approx(thrusts, abs=0.1)
+    table = ThrustTable(np.array([1100.0, 1460, 1540, 1900]), np.array([-18.0, 0, 0, 36]))
+    assert table.pulses_for(np.array([-99, -0.05, 0, 0.1, 18, 99])).tolist() == [
+        1100,
+        1459,
+        1500,
+        1541,
+        1720,
+        1900,
+    ]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_through_ros_the_policy_is_within_a_fifth_of_its_evaluation(task, monkeypatch):
+    for name in ("ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_DOMAIN_ID"):
+        monkeypatch.setenv(name, "")
+    for ours, theirs in compare(task, 4).values():
+        assert ours < 1.2 * theirs
+
+
+def test_in_enu_it_goes_to_its_goal_and_stops_when_the_simulator_is_killed(ros):  # noqa: F811
+    simulator = ros.start("ros", "blueboat", "--engine", "embedded", "--enu", "--speed", 5)
+    policy = ros.start("ros-policy", "station-keeping", "--enu", "--pwm", "/pwm", "--watchdog", 1)
+    thrusts = ros.listen("/BlueBoat/thrusters", Float64MultiArray, lambda m: (time.monotonic(), list(m.data)))
+    odometry, pulses = ros.listen("/BlueBoat/odometry", Odometry), ros.listen("/pwm", UInt16MultiArray)
+    ros.until(lambda: thrusts)
+    assert not np.any([data for _, data in thrusts])
+    ros.talk("/goal_pose", PoseStamped).publish(pose(-20, 40))
+    ros.until(lambda: odometry and odometry[-1].pose.pose.position.y > 2 and any(thrusts[-1][1]))
+    assert odometry[-1].pose.pose.position.x == pytest.approx(-1, abs=0.7)
+    assert max(max(m.data) for m in pulses) > 1600
+
+    simulator.kill()
+    killed = time.monotonic()
+    ros.until(lambda: "is stale" in policy.said)
+    ros.wait(0.3)
+    assert time_of(odometry[-1]) > 0
+    assert not np.any(
+        [data for moment, data in thrusts if moment > killed + 1.5]
+    )  # the margin is for a busy machine
+    assert thrusts[-1][1] == [0, 0]
+    assert list(pulses[-1].data) == [1500, 1500]
+
+
+def test_input_that_is_not_finite_frozen_or_in_other_axes_gives_zero_thrust_and_so_does_leaving(ros):  # noqa: F811
+    node = ros.start("ros-policy", "station-keeping", "--hold", "5,0,0", "--watchdog", 1)
+    thrusts = ros.listen("/BlueBoat/thrusters", Float64MultiArray, lambda m: list(m.data))
+    publishers, clock = (ros.talk("/BlueBoat/imu", Imu), ros.talk("/BlueBoat/odometry", Odometry)), [0]
+
+    def feed(north=0.0, down=-9.81, frame="world_ned", tick=1):
+        clock[0] += tick
+        imu, odometry = Imu(), Odometry()
+        imu.linear_acceleration.z, odometry.pose.pose.position.x, odometry.header.frame_id = (
+            down,
+            north,
+            frame,
+        )
+        for publisher, message in zip(publishers, (imu, odometry), strict=True):
+            message.header.stamp.sec, message.header.stamp.nanosec = clock[0] // 10, clock[0] % 10 * 10**8
+            publisher.publish(message)
+            ros.wait(0.01)
+
+    for fault, said in [
+        ({"north": math.nan}, "odometry is not finite"),
+        ({"down": math.inf}, "imu is not finite"),
+        ({"tick": 0}, "repeats its stamp"),
+        ({"frame": "world_enu"}, "add --enu"),
+    ]:
+        ros.until(lambda: thrusts and any(thrusts[-1]), feed)
+        ros.until(lambda: said in node.said and not any(thrusts[-1]), lambda: feed(**fault))  # noqa: B023
+    ros.until(lambda: any(thrusts[-1]), feed)
+    assert np.isfinite(thrusts).all()
+    node.send_signal(signal.SIGINT)
+    assert node.wait(30) == 0
+    ros.wait(0.2)
+    assert thrusts[-1] == [0, 0]
+
+
+def test_the_node_needs_no_torch_and_the_package_no_ros():
+    code = (
+        "import sys, stonefish_py.cli; from stonefish_py.training.pilot import Pilot, Policy; "
+        "Pilot(Policy('path-following')); print({'torch', 'rclpy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
