@@ -113,7 +113,7 @@ CLEAN = "time,BlueBoat/Port,BlueBoat/Starboard\n0,12.5,20\n0.25,-7.5,8\n"
         CLEAN.replace(",", ";").replace(".", ",").encode("utf-8-sig"),
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         ("Lake trial 3\nDate,2024-05-01\n\n" + CLEAN + ",,\n").encode(),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         b"TIME,BLUEBOAT/PORT,starboard,Remarks\n0,12.5,20,go\n0.25,-7.5,8,\n",
         b",Time [ms],Starboard (N),Port (N)\n0,0,20,12.5\n1,250,8,-7.5",
         b'time, "Port", "Starboard"\ns,N,N\n# ahead\n0, "12,5", 20\n"0,25", "-7,5", 8\n',
