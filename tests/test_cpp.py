@@ -31,6 +31,7 @@ def consumer(tmp_path_factory):
             f"-DCMAKE_PREFIX_PATH={prefixes}",
             f"-DCMAKE_INSTALL_PREFIX={folder / 'prefix'}",
             "-DCMAKE_BUILD_TYPE=None",
+            "-DSTONEFISH_PY_AMENT=OFF",
         ]
         subprocess.run(["cmake", "-S", source, "-B", build, *options], check=True, env=environment)
         subprocess.run(["cmake", "--build", build, "--target", target, "-j2"], check=True, env=environment)

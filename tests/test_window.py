@@ -37,6 +37,9 @@ def test_a_run_with_a_window_moves_and_sees_as_one_without(screen, answer, write
         'illuminance="1e5" radius="0.01" cone_angle="90"/><color gray="1"/></light>'
     )
     eyes = camera(xyz="0 0 0.7") + camera('<optics jerlov="5C"/>', name="ours") + depth_camera(xyz="0 0 0.7")
+    housing = '<lens model="fisheye" cx="40"/><port type="flat" distance="0" thickness="0"/>'
+    eyes += depth_camera(housing, fov=100, xyz="0 0 0.7").replace('name="depth"', 'name="bent"')
+    eyes += camera(width=63, name="odd", xyz="0 0 0.7")
     hull = solid('<mass value="1500"/><surface_hydrodynamics/>')
     path = write(ground + board + robot(eyes.replace('rate="10"', 'rate="4"') + lamp, hull, "0 0 1"))
     shown, hidden = tmp_path / "shown", tmp_path / "hidden"
@@ -48,12 +51,14 @@ def test_a_run_with_a_window_moves_and_sees_as_one_without(screen, answer, write
     for frame in ("000000", "000001"):
         theirs, ours = (np.load(run / f"R/depth/{frame}.npy") for run in (shown, hidden))
         assert np.quantile(np.abs(theirs - ours), 0.95) < 0.02
+        theirs, ours = (np.load(run / f"R/bent/{frame}.npy") for run in (shown, hidden))
+        assert 0 < np.quantile(np.abs(theirs - ours), 0.9) < 0.03
     theirs, ours = (np.asarray(Image.open(run / "R/cam/000001.png")) for run in (shown, hidden))
     assert not np.array_equal(theirs, ours)
-    for image in (theirs, ours):
+    for image in (theirs, ours, np.asarray(Image.open(shown / "R/odd/000001.png"))):
         assert [image[y, x].argmax() for y, x in ((14, 22), (14, 42), (34, 22))] == [0, 1, 2]
     assert np.array_equal(*(Image.open(run / "R/ours/000001.png") for run in (shown, hidden)))
-    assert any('"ours"> is ray cast' in notice for notice in notices)
+    assert ['"ours">' in notice for notice in notices if "is ray cast" in notice] == [True]
 
 
 def test_a_window_needs_stonefish_and_a_display(cli, tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 #include "bindings/common.hpp"
 #include "models/maths/random.hpp"
 #include "models/optics/ray_caster.hpp"
+#include "models/optics/warp.hpp"
 
 namespace sfpy {
 namespace {
@@ -31,6 +32,17 @@ struct Camera {
   template <class T>
   Pixels<T> blank() const {
     return Pixels<T>({optics.lens().height, optics.lens().width, size_t{3}});
+  }
+
+  template <class T>
+  Pixels<T> warp(const Pixels<T>& image, double focal) const {
+    constexpr bool kColour = std::is_same_v<T, uint8_t>;
+    require(image.ndim() >= 2 && std::min(image.shape(0), image.shape(1)) >= 2, "an image is too small");
+    const Pinhole source{static_cast<size_t>(image.shape(1)), static_cast<size_t>(image.shape(0)), focal};
+    Pixels<T> out = kColour ? blank<T>() : Pixels<T>({optics.lens().height, optics.lens().width});
+    source.warp(optics.rays(), planeOf(image, source.width * source.height * (kColour ? 3 : 1)),
+                out.mutable_data());
+    return out;
   }
 
   /// From a `stonefish_py.simulation.cameras.View`.
@@ -109,6 +121,8 @@ void bindOptics(py::module_& module) {
       .def(py::init<py::handle, const py::iterable&, bool, size_t>())
       .def("image", &Camera::develop<uint8_t, &Optics::image>)
       .def("radiance", &Camera::develop<float, &Optics::radiance>)
+      .def("warp_colour", &Camera::warp<uint8_t>)
+      .def("warp_depth", &Camera::warp<float>)
       .def("retake",
            [](Camera& camera, const Pixels<uint8_t>& colour, py::handle given) {
              const uint8_t* in = planeOf(colour, 3 * camera.pixels());
@@ -137,6 +151,11 @@ void bindOptics(py::module_& module) {
     if (const Element* optics = sensor.find("optics"))
       std::make_tuple(Medium(*optics, true), Snow(*optics), Imager(*optics));
     return py::make_tuple(lens.fx, lens.fy, lens.cx, lens.cy, lens.distortion);
+  });
+  module.def("covering_pinhole", [](py::handle node) -> py::object {
+    const Element sensor = toElement(node);
+    const std::optional<Pinhole> found = Pinhole::covering(Lens(sensor, true), Lens(sensor, false));
+    return found ? py::object(py::make_tuple(found->width, found->height, found->focal)) : py::none();
   });
   module.def("check_lamp", [](py::handle light) { Lamp{toElement(light)}; });
   module.def("stream_seed", streamSeed);

@@ -10,7 +10,7 @@ from stonefish_py.scenario.load import Scenario
 from stonefish_py.scenario.mesh_files import MAX_ASSET_BYTES
 from stonefish_py.scenario.node import Node, spell
 from stonefish_py.scenario.references import TEXTURE_ATTRIBUTES, surfaces
-from stonefish_py.scenario.vision import is_camera, needs_ray_caster
+from stonefish_py.scenario.vision import is_camera, why_ray_cast, widen
 from stonefish_py.scenario.xml_text import to_xml
 
 # Stonefish wants a mesh for every propeller and rudder, even where it is never drawn.
@@ -117,8 +117,10 @@ class _Export:
                     key=lambda child: child.tag != "mesh"
                 )  # Stonefish looks for <origin> after <mesh>
             for device in list(filter(needs_window, node.children)):
-                if self.headless or (self.live and is_camera(device) and needs_ray_caster(device)):
+                if self.headless or (self.live and is_camera(device) and why_ray_cast(device)):
                     node.skip(device)
+                elif self.live and is_camera(device):
+                    widen(device)
             if self.live and node.tag == "sensor" and node.optional("history").attrs.get("samples") != "1":
                 node.drop("history")  # a history of zero samples grows without end
 

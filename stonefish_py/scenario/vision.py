@@ -1,5 +1,6 @@
 """Checks colour cameras, depth cameras and lights, and fills in what their models need."""
 
+import math
 from pathlib import Path
 
 from stonefish_py import _core
@@ -58,9 +59,33 @@ def is_camera(node: Node) -> bool:
     return node.tag == "sensor" and node.type in CAMERAS
 
 
-def needs_ray_caster(camera: Node) -> bool:
-    """Stonefish's renderer has no lens, and tints its images with water of its own."""
-    return bool(camera.all(*OWN_TAGS))
+def why_ray_cast(camera: Node) -> str | None:
+    """None if Stonefish's renderer can take its pictures."""
+    if camera.find("optics"):
+        return "its <optics> would add water to an image that has Stonefish's already"
+    if is_warped(camera) and not _core.covering_pinhole(camera):
+        return "its view is too wide for Stonefish's renderer"
+    return None
+
+
+def is_warped(camera: Node) -> bool:
+    """Whether Stonefish must draw another image than the camera's own. Its buffer has no room for the padding
+    that OpenGL gives a row of colours whose width is no multiple of four.
+    """
+    ragged = camera.type == "camera" and camera.optional("specs").number("resolution_x") % 4
+    return bool(camera.all("lens", "port") or ragged)
+
+
+def widen(camera: Node) -> None:
+    """Makes it the plain camera from whose image its own can be warped."""
+    if is_warped(camera) and (pinhole := _core.covering_pinhole(camera)):
+        width, height, focal = pinhole
+        fov = math.degrees(2 * math.atan(width / 2 / focal))
+        camera.optional("specs").attrs |= {
+            "resolution_x": str(width),
+            "resolution_y": str(height),
+            "horizontal_fov": repr(fov),
+        }
 
 
 def prepare_light(light: Node, notices: Notices) -> None:

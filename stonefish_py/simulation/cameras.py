@@ -17,7 +17,7 @@ from stonefish_py.scenario.camera_info import Calibration
 from stonefish_py.scenario.geometry import inverse
 from stonefish_py.scenario.load import Scenario
 from stonefish_py.scenario.node import Node
-from stonefish_py.scenario.vision import CAMERAS, JERLOV_TYPES, needs_ray_caster
+from stonefish_py.scenario.vision import CAMERAS, JERLOV_TYPES, is_warped, why_ray_cast
 from stonefish_py.simulation.arguments import Names, thread_count
 from stonefish_py.simulation.mounts import Device, devices
 from stonefish_py.simulation.stage import Stage
@@ -82,7 +82,7 @@ class Camera:
 
 class Cameras:
     def __init__(self, scenario: Scenario, session: _core.Session, window: bool) -> None:
-        self._scenario, self._session, self._window = scenario, session, window
+        self._scenario, self._session = scenario, session
         self._ocean = scenario.root.optional("environment").find("ocean") is not None
         self.all: list[Camera] = []
         self._lights: list[Device] = []
@@ -92,33 +92,37 @@ class Cameras:
                 Camera(device, scenario) for device in found if device.mount.place(frames) is not None
             ]
             self._lights = [d for d in devices(scenario, "light") if d.mount.place(frames) is not None]
-        for node in (d.node for d in found if window and needs_ray_caster(d.node)):
-            scenario.notices.add(
-                node.where,
-                f"{node.label} is ray cast, since Stonefish's renderer has no lens and would add "
-                "its own water.",
-            )
+        self._drawn: dict[Camera, tuple[int, int, float] | None] = {}
+        """Those that Stonefish draws, and the plain camera that it draws in place of one with a lens."""
+        for camera in self.all if window else ():
+            if reason := why_ray_cast(node := camera.device.node):
+                scenario.notices.add(node.where, f"{node.label} is ray cast, since {reason}.")
+            else:
+                self._drawn[camera] = _core.covering_pinhole(node) if is_warped(node) else None
         self.names = Names("camera", [camera.device.name for camera in self.all])
 
     @functools.cached_property
     def _stage(self) -> Stage:
         return Stage(self._scenario)
 
-    def take(self, camera: Camera, time: float, seed: int) -> NDArray[Any]:
-        if self._window and not needs_ray_caster(camera.device.node):
-            shape = (
-                camera.calibration.height,
-                camera.calibration.width,
-                *(() if camera.measures_depth else (3,)),
-            )
-            content = bytearray(self._session.capture(camera.device.name))
-            return np.frombuffer(content, np.float32 if camera.measures_depth else np.uint8).reshape(shape)
+    def _capture(self, camera: Camera, wet: bool) -> NDArray[Any]:
+        pinhole = self._drawn[camera]
+        width, height, focal = pinhole or (camera.calibration.width, camera.calibration.height, 0)
+        content = bytearray(self._session.capture(camera.device.name))
+        if camera.measures_depth:
+            depth = np.frombuffer(content, np.float32).reshape(height, width)
+            return camera.model([], wet).warp_depth(depth, focal) if pinhole else depth
+        colour = np.frombuffer(content, np.uint8).reshape(height, width, 3)
+        return camera.model([], wet).warp_colour(colour, focal) if pinhole else colour
 
+    def take(self, camera: Camera, time: float, seed: int) -> NDArray[Any]:
         frames = self._session.frames()
         pose, *lamps = (np.asarray(d.mount.place(frames)) for d in (camera.device, *self._lights))
         if not np.isfinite([pose, *lamps]).all():
             raise SimulationError(f"{camera.device.name} cannot take a picture, since a body has diverged.")
         wet = self._ocean and bool(pose[2, 3] > 0)
+        if camera in self._drawn:
+            return self._capture(camera, wet)
         model = camera.model([light.node for light in self._lights], wet)
         noise = _core.stream_seed(seed, round(time * self._scenario.rate), camera.device.name)
         poses = self._stage.poses(frames, sea=self._ocean and not wet and not camera.measures_depth)
