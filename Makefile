@@ -10,6 +10,7 @@ demo: core
 	$(BIN)/stonefish-py run blueboat --duration 60 --commands scenarios/blueboat_tour.csv --out runs/demo/blueboat --force
 	$(BIN)/stonefish-py run auv --duration 90 --commands scenarios/auv_survey.csv --out runs/demo/auv --force
 	$(BIN)/stonefish-py run crawler --duration 42 --commands scenarios/crawler_drive.csv --out runs/demo/crawler --force
+	$(BIN)/stonefish-py run rov --duration 5 --commands scenarios/rov_look.csv --out runs/demo/rov --force
 	$(BIN)/stonefish-py evaluate path-following --out runs/demo/policy --force
 
 test: dev
