@@ -38,4 +38,10 @@ def figure(path: Path, title: str, size: tuple[float, float]) -> Iterator[Figure
         canvas = Figure(figsize=size, layout="constrained")
         canvas.suptitle(title.encode(errors="replace").decode(), fontsize=12)
         yield canvas
+        # Without mathtext, the default labels of a logarithmic axis would show as source.
+        for axes in canvas.axes:
+            for axis, scale in ((axes.xaxis, axes.get_xscale()), (axes.yaxis, axes.get_yscale())):
+                if scale == "log":
+                    axis.set_major_formatter("{x:g}")
+                    axis.set_minor_formatter("")
         canvas.savefig(path, dpi=100)

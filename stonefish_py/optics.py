@@ -31,6 +31,8 @@ _WHERE = "settings"
 def _attributes(values: object, what: str) -> dict[str, str]:
     if not isinstance(values, Mapping):
         raise InputError(f"{what} must be names with values, not {values!r:.60}.")
+    if blank := [name for name, value in values.items() if value is None]:
+        raise InputError(f"in {what}, {blank[0]} has no value.")
     return {
         str(name): value.replace(",", " ")
         if isinstance(value, str)

@@ -132,6 +132,20 @@ def test_a_fast_thin_plate_does_not_pass_through_a_sheet(write, tmp_path):
     assert advance(simulation, 2).z == pytest.approx(9.999, abs=0.001)
 
 
+@pytest.mark.parametrize(("flip", "altitudes"), [("false", [26, 30]), ("true", [30, 26])])
+def test_a_heightmap_can_be_flipped(write, tmp_path, engine, flip, altitudes):
+    Image.fromarray(np.repeat([[255], [0]], 4, axis=0).repeat(8, axis=1).astype(np.uint8)).save(
+        tmp_path / "h.png"
+    )
+    heights = f'<height_map filename="h.png" flip="{flip}"/><dimensions scalex="2" scaley="2" height="4"/>'
+    dvl = device("sensor", "dvl", '<specs beam_angle="1" beam_positive_z="true"/>')
+    simulation = Simulation(write(robot(dvl) + static("terrain", heights, "0 0 35")), engine)
+    for east, altitude in zip((-4, 4), altitudes, strict=True):
+        simulation.set_state({"y": east})
+        simulation.step()
+        assert simulation.sensor("dvl").altitude == pytest.approx(altitude, abs=0.02)
+
+
 @pytest.mark.stonefish
 def test_rays_meet_rough_terrain_where_stonefish_s_do(write, tmp_path):
     rng = np.random.default_rng(0)

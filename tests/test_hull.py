@@ -35,6 +35,11 @@ def test_an_ellipsoids_added_mass_is_half_of_lambs(answer, tmp_path, subdivision
     assert found["draft"] == pytest.approx(c, abs=0.003)
 
 
+def test_a_gltf_hull_is_y_up(answer, tmp_path):
+    found = answer("sysid", "hull", box(tmp_path / "hull.glb", (1, 0.1, 0.6)), "--mass", 21, *KNOWN)
+    assert (found["draft"], found["displacement"]) == pytest.approx((0.035, 0.021))
+
+
 def test_a_box_floats_where_archimedes_says(answer, engine, tmp_path):
     path = box(tmp_path / "cad.obj", (600, 100, 1000))
     found = answer(

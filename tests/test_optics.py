@@ -216,6 +216,7 @@ def test_any_size_and_any_holes_give_finite_light(size):
     [
         ({"jerlow": "I"}, 'Did you mean "jerlov"'),
         ({"snow": "many"}, "not a number"),
+        ({"port": {"type": None}}, "in port, type has no value"),
         ({"lamps": [{"lumen": 3}]}, 'Did you mean "lumens"'),
         ({"lamps": [{"position": (1, 2)}]}, "position"),
         ({"lens": {"f": 3}}, "cannot be used"),

@@ -75,6 +75,12 @@ def test_a_run_is_recorded_and_repeats(cli, tmp_path, engine):
     )
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_vehicle_that_moves_by_rounding_alone_is_plotted(answer, tmp_path, engine):
+    answer("run", "rov", "--duration", 0.3, "--no-images", "--engine", engine, "--out", tmp_path)
+    assert (tmp_path / "plot.png").is_file()
+
+
 def test_nothing_is_overwritten_without_force(cli, tmp_path):
     arguments = ["--duration", 0.1, "--out", tmp_path, "--engine", "embedded"]
     assert cli("run", "blueboat", *arguments)[0] == 0

@@ -54,10 +54,6 @@ def plot_allan(panels: Curves, title: str, path: Path) -> None:
                 if twin is not None:
                     (twins["twin"],) = axes.plot(curve.tau, twin, "k--", linewidth=0.7)
             axes.legend(list((handles | twins).values()), list(handles | twins), title="with 95% intervals")
-            # Without mathtext, the default labels of a logarithmic axis would show as source.
-            for axis in (axes.xaxis, axes.yaxis):
-                axis.set_major_formatter("{x:g}")
-                axis.set_minor_formatter("")
             if (limits := axes.get_ylim())[1] < 100 * limits[0]:
                 axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
 

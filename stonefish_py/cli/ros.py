@@ -34,7 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the real-time factor, or max for flat out (default: 1)",
     )
     pace.add_argument(
-        "--lockstep", metavar="S", type=positive, help="wait, and take S seconds at each call of ~/step"
+        "--lockstep",
+        metavar="S",
+        type=positive,
+        help="wait, and take S seconds at each call of /stonefish/step",
     )
     parser.add_argument(
         "--duration",

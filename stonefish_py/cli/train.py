@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--recipe",
         choices=RECIPES,
         default="quick",
-        help="quick takes minutes, and paper about an hour (default: quick)",
+        help="quick takes minutes, and paper up to half an hour (default: quick)",
     )
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="default: 0")
     parser.add_argument(

@@ -58,6 +58,7 @@ def plot_run(tables: list[TableWriter], title: str, path: Path) -> None:
             for t in moving[:12]
         ]
         if lines:
+            track.update_datalim(moving[0].preview[0, [2, 1]] + [[-_LEAST_SPAN], [_LEAST_SPAN]])
             track.legend(lines, [table.owner for table in moving[:12]])
         for i, (table, caption, columns) in enumerate(panels):
             axes = canvas.add_subplot(grid[i // 2, 1 + i % 2], title=f"{table.name} {caption}")
