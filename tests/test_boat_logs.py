@@ -12,7 +12,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from stonefish_py import InputError
 from stonefish_py.logs.log import LogOptions, read_log
-from stonefish_py.sysid.pwm import M200, read_thrust_table
+from stonefish_py.logs.pwm import M200, read_thrust_table
 from stonefish_py.sysid.runs import read_runs
 from stonefish_py.sysid.spans import find_spans
 from stonefish_py.sysid.windows import cut

@@ -12,7 +12,7 @@ import yaml
 from building import ROOT, device, robot, scenario_text, solid, static
 from PIL import Image
 
-from stonefish_py.cli import _parser, main
+from stonefish_py.cli import main, parse
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These take minutes, wait for other nodes or need a cluster, so only their options are checked here.
@@ -97,7 +97,7 @@ def home(users_files, tmp_path, monkeypatch):
 @pytest.mark.parametrize("line", examples("sh", r"^stonefish-py ([^[&\n]+)&?$", re.MULTILINE))
 def test_commands_run(line, home, cli):
     words = shlex.split(line, comments=True)
-    assert _parser().parse_args(words).command == words[0]
+    assert parse(words).command == words[0]
     if words[0] not in NOT_RUN and "real.bag" not in words:
         status, _, errors = cli(*words)
         assert status == 0, errors

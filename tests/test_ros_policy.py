@@ -12,7 +12,7 @@ from building import advance
 
 from stonefish_py import InputError, Policy, Simulation
 from stonefish_py.envs.boat import BoatVectorEnv
-from stonefish_py.sysid.pwm import M200, ThrustTable
+from stonefish_py.logs.pwm import M200, ThrustTable
 from stonefish_py.training.pilot import OffCourseError, Pilot
 
 pytest.importorskip("rclpy", reason="rclpy is not installed")

@@ -19,6 +19,7 @@ from stonefish_py.envs.boat import BoatVectorEnv
 from stonefish_py.files import claim_folder, write_json
 from stonefish_py.settings import changed, flat
 from stonefish_py.simulation.arguments import checked_seed, usable_cores, whole
+from stonefish_py.simulation.engines import ENGINES, choose_engine
 from stonefish_py.training import classical
 from stonefish_py.training.evaluate import CONDITIONS, Trial, in_conditions, run_trial, score
 from stonefish_py.training.policy import Policy
@@ -47,9 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--episodes", metavar="N", type=int, default=256, help="default: 256")
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="of the episodes (default: 0)")
-    parser.add_argument(
-        "--engine", choices=("embedded", "stonefish"), default="embedded", help="default: embedded"
-    )
+    parser.add_argument("--engine", choices=ENGINES, default="embedded", help="default: embedded")
     add_output_arguments(parser, required=False)
     parser.add_argument("--vessel", metavar="SCN", help="another boat than the one that it was trained on")
     parser.add_argument("--robot", metavar="NAME", help="the boat, if SCN holds several")
@@ -90,7 +89,7 @@ def _write_pictures(
 
 def execute(arguments: argparse.Namespace) -> Result:
     episodes, seed = whole(arguments.episodes, "--episodes", 1, 1_000_000), checked_seed(arguments.seed)
-    policy = Policy(arguments.policy)
+    policy, arguments.engine = Policy(arguments.policy), choose_engine(arguments.engine)
     settings = apply_settings(in_conditions(policy.settings, arguments.conditions), arguments)
     size = min(episodes, 1024 if arguments.engine == "embedded" else 2 * usable_cores())
     runs: dict[str, Any] = {

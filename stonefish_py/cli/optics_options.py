@@ -28,8 +28,7 @@ def add_optics_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="X,Y,Z[,LUMENS[,CONE]]",
         type=_lamp,
         action="append",
-        help="a lamp, in metres right of, below and ahead of the camera (default: two, 0.5 m apart). Write "
-        "--lamp=-1,0,0 if X is negative",
+        help="a lamp, in metres right of, below and ahead of the camera (default: two, 0.5 m apart)",
     )
     parser.add_argument(
         "--depth-scale",

@@ -9,11 +9,11 @@ import numpy as np
 from stonefish_py.cli.common import Result, number_list, positive, say_notices
 from stonefish_py.cli.ros_options import add_axes_argument, add_ros_arguments, ros_arguments
 from stonefish_py.errors import InputError
+from stonefish_py.logs.pwm import read_thrust_table
 from stonefish_py.ros.policy_node import PolicyNode, Settings
 from stonefish_py.ros.runtime import ros_node
 from stonefish_py.ros.topics import SUBSCRIBER, default_topic
 from stonefish_py.scenario.xml_text import read_scenario_xml
-from stonefish_py.sysid.pwm import M200, read_thrust_table
 from stonefish_py.training.pilot import Pilot
 from stonefish_py.training.policy import Policy
 
@@ -63,7 +63,7 @@ def _settings(arguments: argparse.Namespace, policy: Policy) -> Settings:
         robot = read_scenario_xml(path).optional("robot")
     if arguments.thrust_table and not arguments.pwm:
         raise InputError("--thrust-table is for the pulse widths. Name their topic with --pwm.")
-    table = read_thrust_table(arguments.thrust_table) if arguments.thrust_table else M200
+    table = read_thrust_table(arguments.thrust_table)
     limits = np.array(policy.thrust_limits)[:, :2]
     if arguments.pwm and (limits.min() < table.thrusts.min() or limits.max() > table.thrusts.max()):
         say_notices(

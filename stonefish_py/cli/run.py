@@ -12,6 +12,7 @@ from stonefish_py.cli.common import (
     add_scenario_arguments,
     load_options,
     positive,
+    printable,
     progress_bar,
     refuse_or_say,
     say_notices,
@@ -110,6 +111,8 @@ def execute(arguments: argparse.Namespace) -> Result:
         f"{summary['realtime_factor']:.4g} times real time.\n"
         f"Tables: {arguments.out}\nPlot:   {folder.path / PLOT}"
     )
+    for camera in folder.manifest["cameras"]:
+        text += f"\nFrames: {printable(str(folder.path / camera['folder']))}"
     if bag:
         summary["bag"], text = str(folder.path / BAG), f"{text}\nBag:    {folder.path / BAG}"
     return Result({**summary, "out": str(arguments.out), "plot": str(folder.path / PLOT)}, text)

@@ -104,13 +104,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _read_runs(paths: list[Path], arguments: argparse.Namespace, notices: list[str]) -> "list[Run]":
-    from stonefish_py.sysid.pwm import M200, read_thrust_table
+    from stonefish_py.logs.pwm import read_thrust_table
     from stonefish_py.sysid.runs import read_runs
 
     places = [path.resolve() for path in paths]
     if twice := next((path for i, path in enumerate(paths) if places[i] in places[:i]), None):
         raise InputError(f"{twice}: this log is given twice.")
-    table = read_thrust_table(arguments.thrust_table) if arguments.thrust_table else M200
+    table = read_thrust_table(arguments.thrust_table)
     return read_runs(paths, log_options(arguments), table, notices)
 
 

@@ -12,10 +12,7 @@ from stonefish_py.scenario.load import Scenario
 from stonefish_py.scenario.node import Node
 from stonefish_py.scenario.vehicles import Vehicle
 from stonefish_py.simulation.arguments import finite
-from stonefish_py.simulation.boats import alone_in_open_water, find_boat
-
-_WINDAGE = {"frontal_area": 0.115, "lateral_area": 0.163, "length": 1.05, "cx": 0.9, "cy": 0.2, "cn": 0.3}
-"""The paper's, for its BlueBoat."""
+from stonefish_py.simulation.boats import WINDAGE, alone_in_open_water, find_boat
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ def launch(scenario: Scenario, robot: str | None, settings: TaskSettings, limits
     scenario = alone_in_open_water(scenario, find_boat(scenario, robot), settings.rate)
     boat, environment = scenario.vehicles[0], scenario.root.optional("environment")
     if not (hull := boat.links[0].node).find("windage"):
-        hull.add("windage", **_WINDAGE)
+        hull.add("windage", **WINDAGE)
         if boat.name != "BlueBoat":
             scenario.notices.add(hull.where, f"{boat.name} has no <windage>, so the BlueBoat's is assumed.")
     environment.optional("ocean").add("spectrum", **_attributes(settings.waves))

@@ -10,10 +10,10 @@ import numpy as np
 
 from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
+from stonefish_py.logs.pwm import ThrustTable
 from stonefish_py.ros.axes import Axes, Triple
 from stonefish_py.ros.message import seconds
 from stonefish_py.ros.runtime import RosNode
-from stonefish_py.sysid.pwm import ThrustTable
 from stonefish_py.training.pilot import OffCourseError, Pilot
 
 _GRAVITY = 9.81

@@ -12,6 +12,9 @@ from stonefish_py.scenario.node import Node
 from stonefish_py.scenario.vehicles import Vehicle
 from stonefish_py.simulation.arguments import Names
 
+WINDAGE = {"frontal_area": 0.115, "lateral_area": 0.163, "length": 1.05, "cx": 0.9, "cy": 0.2, "cn": 0.3}
+"""The BlueBoat's, from "Sim-to-Real RL for ASVs using SysID". It is assumed where a boat has none."""
+
 
 def find_boat(scenario: Scenario, robot: str | None = None) -> Vehicle:
     """The robot of that name, or the only one with <maneuvering>. It must have linear thrusters."""

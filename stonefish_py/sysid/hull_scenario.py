@@ -11,6 +11,7 @@ from stonefish_py.scenario.geometry import area_normals
 from stonefish_py.scenario.locate import SHIPPED
 from stonefish_py.scenario.mesh_files import STONEFISH_UP, default_up
 from stonefish_py.scenario.xml_text import read_scenario_xml, to_xml
+from stonefish_py.simulation.boats import WINDAGE
 from stonefish_py.sysid.hull import Hull
 from stonefish_py.sysid.hull_settings import HullSettings
 
@@ -85,15 +86,8 @@ def scenario_files(hull: Hull, given: HullSettings) -> dict[str, bytes]:
     ):
         link.optional("maneuvering").optional(tag).attrs["diagonal"] = _spelt(values)
     dry = np.maximum(whole - wet, 0)
-    link.add(
-        "windage",
-        frontal_area=f"{dry[0]:.4g}",
-        lateral_area=f"{dry[1]:.4g}",
-        length=f"{length:.4g}",
-        cx=0.9,
-        cy=0.2,
-        cn=0.3,
-    )
+    sizes = {"frontal_area": dry[0], "lateral_area": dry[1], "length": length}
+    link.add("windage", **{name: f"{value:.4g}" for name, value in (WINDAGE | sizes).items()})
     for thruster, side in zip(robot.all("actuator"), (-0.5, 0.5), strict=True):
         place = [-_THRUSTER_ASTERN * length, side * (given.thruster_spacing or _THRUSTER_SPACING * beam), 0]
         thruster.optional("origin").attrs["xyz"] = _spelt(np.array(place))

@@ -12,9 +12,9 @@ from stonefish_py.files import Floats
 from stonefish_py.logs.bags import is_bag, list_signals, read_signal
 from stonefish_py.logs.clock import resample
 from stonefish_py.logs.log import Log, LogOptions, read_log
+from stonefish_py.logs.pwm import is_pulse_width
 from stonefish_py.logs.quantities import SIDES
 from stonefish_py.logs.truth import attitude_of, track_of
-from stonefish_py.sysid.pwm import is_pulse_width
 from stonefish_py.tables.units import factor
 
 RATE = 10.0

@@ -15,7 +15,7 @@ from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
 from stonefish_py.logs.clock import resample
 from stonefish_py.logs.log import LogOptions
-from stonefish_py.sysid.pwm import ThrustTable, from_neutral, is_pulse_width
+from stonefish_py.logs.pwm import ThrustTable, from_neutral, is_pulse_width
 from stonefish_py.sysid.recording import RATE, Recording, read_recording
 
 X, Y, YAW, U, V, R = range(6)

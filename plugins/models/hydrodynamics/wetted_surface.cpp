@@ -4,6 +4,7 @@
 #include "models/hydrodynamics/maneuvering.hpp"
 #include "models/maths/interpolate.hpp"
 #include "models/maths/processor.hpp"
+#include "models/ocean/water.hpp"
 
 namespace sfpy {
 namespace {
@@ -13,7 +14,6 @@ constexpr double kFacesAcross = 8;
 constexpr size_t kMaxRefinedFaces = 2000;
 constexpr double kPlainFriction = 0.01;  // assumed, for a rough and cluttered vehicle
 constexpr double kThin = 0.3;            // a part lifts if it is thinner than this share of its width
-constexpr double kEarthRate = 7.292115e-5;
 
 Face<double> faceOf(const Triangle& triangle) {
   const Vector n = triangle.areaNormal();

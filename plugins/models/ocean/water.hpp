@@ -9,6 +9,8 @@ namespace sfpy {
 
 /// Stonefish's value, which scenarios cannot change.
 constexpr double kGravity = 9.81;
+/// In rad/s, by WGS 84.
+constexpr double kEarthRate = 7.292115e-5;
 /// What a DVL assumes, and what water with no <profile> has. In m/s.
 constexpr double kNominalSoundSpeed = 1500;
 

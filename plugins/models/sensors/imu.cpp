@@ -1,11 +1,10 @@
 #include "models/maths/interpolate.hpp"
+#include "models/ocean/water.hpp"
 #include "models/sensors/drifting_sensor.hpp"
 #include "models/sensors/triad_errors.hpp"
 
 namespace sfpy {
 namespace {
-
-constexpr double kEarthRate = 7.292115e-5;  // rad/s, WGS 84
 
 /// The sensor's own temperature: that of the water or of a given series, followed with a lag.
 class Thermometer {

@@ -1,4 +1,4 @@
-"""From pulse widths to bollard thrust."""
+"""Between pulse widths and bollard thrust."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,8 +69,12 @@ def from_neutral(pulses: Floats) -> tuple[Floats, float]:
     return np.where(np.isinf(pulses), 0, pulses - _NEUTRAL - trim), trim
 
 
-def read_thrust_table(path: Path) -> ThrustTable:
-    """A column of pulse widths, and one of thrust: in newtons, unless its header gives a unit."""
+def read_thrust_table(path: Path | None) -> ThrustTable:
+    """A column of pulse widths, and one of thrust: in newtons, unless its header gives a unit. With no file,
+    it is the M200's.
+    """
+    if path is None:
+        return M200
     table = read_table(path)
     where, columns = f"{path}:{table.header_line or 1}", table.columns
     pulse = next((column for column in columns if is_pulse_width(column.values)), None)
