@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import numbers
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -110,7 +111,7 @@ def read_settings(path: Path) -> dict[str, Any]:
     text = raw.decode(guess_encoding(raw), errors="replace").replace("\xa0", " ").rstrip("\x1a\x00")
     try:
         # `ros2 topic echo` ends each message with a line of dashes.
-        content = yaml.load(text.expandtabs(2).rstrip().removesuffix("\n---"), Loader)
+        content = yaml.load(re.sub(r"\n---\s*\Z", "", text.expandtabs(2)), Loader)
     except InputError:
         raise
     except yaml.MarkedYAMLError as error:
