@@ -14,8 +14,10 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import SetBool, Trigger
+from type_description_interfaces.srv import GetTypeDescription
 
 PATIENCE = 60.0
+_NODES = {"ros": "stonefish", "ros-policy": "policy", "ros-optics": "optics"}
 
 
 def time_of(message: Any) -> float:
@@ -24,6 +26,7 @@ def time_of(message: Any) -> float:
 
 class Process(subprocess.Popen[bytes]):
     def __init__(self, *arguments: object) -> None:
+        self.node = _NODES[str(arguments[0])]
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the process)
         super().__init__(
             [sys.executable, "-m", "stonefish_py", *map(str, arguments)], stdout=self._log, stderr=self._log
@@ -71,6 +74,20 @@ class Client:
         end = time.monotonic() + seconds
         self.until(lambda: time.monotonic() > end)
 
+    def _answers(self, probe: Any) -> bool:
+        future, end = probe.call_async(GetTypeDescription.Request()), time.monotonic() + 1
+        self.until(lambda: future.done() or time.monotonic() > end)
+        return bool(future.done())
+
+    def _be_known(self) -> None:
+        """Waits until every node knows our endpoints; before that, messages and answers are lost. They are
+        announced in order, so an answer to a newer one is proof.
+        """
+        for process in self._processes:
+            probe: Any = self.node.create_client(GetTypeDescription, f"/{process.node}/get_type_description")
+            self.until(lambda: probe.service_is_ready() and self._answers(probe))  # noqa: B023 (called at once)
+            self.node.destroy_client(probe)
+
     def listen(
         self, topic: str, kind: Any, keep: Callable[[Any], Any] = lambda m: m, **qos: Any
     ) -> list[Any]:
@@ -79,13 +96,13 @@ class Client:
         profile = QoSProfile(**{"depth": 20_000, **qos})
         subscription = self.node.create_subscription(kind, topic, lambda m: heard.append(keep(m)), profile)
         self.until(lambda: subscription.handle.get_publisher_count())
-        self.wait(0.1)  # for the publisher to learn of it too
+        self._be_known()
         return heard
 
     def talk(self, topic: str, kind: Any, listeners: int = 1) -> Any:
         publisher = self.node.create_publisher(kind, topic, 10)
         self.until(lambda: publisher.get_subscription_count() >= listeners)
-        self.wait(0.1)
+        self._be_known()
         return publisher
 
     def call(self, service: str, data: bool | None = None) -> Any:
@@ -93,6 +110,7 @@ class Client:
         if service not in self._services:
             self._services[service] = self.node.create_client(kind, service)
             self.until(self._services[service].service_is_ready)
+            self._be_known()
         future = self._services[service].call_async(
             kind.Request() if data is None else kind.Request(data=data)
         )

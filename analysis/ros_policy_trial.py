@@ -9,6 +9,7 @@ simulator and the policy are separate processes. With no SPEED they run in locks
 import math
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +48,8 @@ def write_episode(environments: BoatVectorEnv, drawn: dict[str, Any], folder: Pa
     }
     imu = {"linear_acceleration": noise.acceleration, "angle": 0.002}
     for name, kind, rate, errors in (
-        ("odometry", "odometry", 30, odometry),
         ("imu", "imu", 60, imu),
+        ("odometry", "odometry", 30, odometry),
         ("truth", "odometry", 10, {}),
     ):
         sensor = robot.add("sensor", name=name, type=kind, rate=rate)
@@ -72,7 +73,7 @@ def fly(
     """North, east and yaw after each tenth of a second."""
     with client() as ros:
         pace = ("--speed", speed) if speed else ("--lockstep", 0.1)
-        ros.start("ros-policy", task, "--watchdog", 0.5 if speed else 30)
+        ros.start("ros-policy", task, "--watchdog", 1 if speed else 30)
         goal = (
             ros.talk("path", PathMessage) if task == "path-following" else ros.talk("goal_pose", PoseStamped)
         )
@@ -89,12 +90,14 @@ def fly(
         )
         ros.wait(0.5)
         start = float(ros.call("/stonefish/reset").message)
+        ros.wait(0.3)  # for the first decision
         if speed:
             ros.call("/stonefish/pause", False)
         for _ in range(0 if speed else round(10 * duration)):
             thrusts.clear()
             ros.step()
             ros.until(lambda: thrusts)
+            time.sleep(0.003)  # we may have heard it before the simulator has
         ros.until(lambda: truth and time_of(truth[-1]) > start + duration - 1e-3)
     poses = [m.pose.pose for m in truth if start + 1e-3 < time_of(m) < start + duration + 1e-3]
     return np.array(

@@ -280,13 +280,13 @@ def test_transforms_are_published_where_tf2_msgs_is_installed(ros, write):
 
 def test_a_set_speed_is_never_exceeded_and_the_duration_ends_the_run(ros, write):
     node = ros.start(
-        "ros", write(robot(ODOMETRY)), "--engine", "embedded", "--speed", 2, "--duration", 3, "--json"
+        "ros", write(robot(ODOMETRY)), "--engine", "embedded", "--speed", 2, "--duration", 8, "--json"
     )
     assert not ros.call("/stonefish/step").success
     node.wait(60)
     ready = float(node.said.split("[INFO] [")[1].split("]")[0])
-    assert time.time() - ready > 1.45
-    assert json.loads(node.said[node.said.index("{\n") :])["simulated"] == pytest.approx(3)
+    assert time.time() - ready > 3.95
+    assert json.loads(node.said[node.said.index("{\n") :])["simulated"] == pytest.approx(8)
 
 
 def image_message(array, encoding, second):

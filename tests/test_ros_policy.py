@@ -104,7 +104,7 @@ def test_pulse_widths_give_back_their_thrust_and_skip_a_dead_band():
 def test_through_ros_the_policy_is_within_a_fifth_of_its_evaluation(task, monkeypatch):
     for name in ("ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_DOMAIN_ID"):
         monkeypatch.setenv(name, "")
-    for ours, theirs in compare(task, 4).values():
+    for ours, theirs in compare(task, 8).values():
         assert ours < 1.2 * theirs
 
 

@@ -63,6 +63,8 @@ class PolicyNode:
         self._accelerations: deque[tuple[float, float, float]] = deque(maxlen=2000)
         self._attitude: Triple = (0.0, 0.0, 0.0)
         self._world, self._due, self._sent, self._halted = "", -math.inf, -math.inf, ""
+        self._motion: list[float] | None = None
+        """From odometry that has not been looked at yet."""
         self.decisions = 0
 
         self._thrust = node.publisher(settings.thrust, "std_msgs/msg/Float64MultiArray")
@@ -136,14 +138,24 @@ class PolicyNode:
         ]
         if not self._odometry.take(message, motion):
             return
-        self._attitude, self._world, now = attitude, message.header.frame_id, self._odometry.stamp
-        if 0 < (early := (self._due - now) / self._period) <= 1 + _EARLY and early > _EARLY:
-            return
+        self._attitude, self._world, self._motion = attitude, message.header.frame_id, motion
+
+    def _is_due(self, now: float) -> bool:
+        """The beat starts on a multiple of the period, which is where a simulator in lockstep waits."""
+        early = (self._due - now) / self._period
+        if _EARLY < early <= 1 + _EARLY:
+            return False
         if -math.inf < early < -1 and not self._halted:
             self._node.warn(
                 "slow", f"{self._odometry.topic} comes slower than the policy's {1 / self._period:g} Hz."
             )
-        self._due = (self._due if abs(early) < 1 else now) + self._period
+        if abs(early) < 1:
+            self._due += self._period
+        else:
+            self._due = self._period * (math.floor(now / self._period + _EARLY) + 1)
+        return True
+
+    def _decide(self, motion: list[float]) -> None:
         if fault := self._fault():
             return self._halt(fault)
         # Training observes the mean acceleration over a period.
@@ -166,6 +178,10 @@ class PolicyNode:
             while not self._node.stopping:
                 expiry = min(self._odometry.arrived, self._imu.arrived) + self._settings.watchdog
                 self._node.spin(self._period if self._halted else expiry - time.monotonic())
+                # After the whole burst of messages, so that it has the IMU's samples up to the odometry's.
+                motion, self._motion = self._motion, None
+                if motion and self._is_due(self._odometry.stamp):
+                    self._decide(motion)
                 if (fault := self._fault()) and (
                     not self._halted or time.monotonic() - self._sent >= self._period
                 ):

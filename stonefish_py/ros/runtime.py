@@ -123,12 +123,14 @@ class RosNode:
 
     def spin(self, wait: float) -> None:
         """Handles what has come, waiting for the first of it at most that many seconds."""
+        busy = False
         for _ in range(_MOST_CALLBACKS):
             before = self._calls
             self._executor.spin_once(min(max(wait, 0.0), _LONGEST_WAIT))
-            if self._calls == before or self.stopping:
+            # rclpy ends each round of callbacks with an idle spin, even where more messages are queued.
+            if self.stopping or (self._calls == before and not busy):
                 return
-            wait = 0
+            busy, wait = self._calls > before, 0
 
     def say(self, text: str) -> None:
         self._node.get_logger().info(text)

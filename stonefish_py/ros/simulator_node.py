@@ -75,7 +75,7 @@ class SimulatorNode:
         return self._start + self._simulation.time
 
     def _begin(self) -> None:
-        self._steps, self._shutters = 0, Shutters(list(self._stream.cameras))
+        self._steps, self._shutters, self._announced = 0, Shutters(list(self._stream.cameras)), False
         self._simulation._session.record(max(math.floor(1 / (_STATE_RATE * self._simulation.dt) + 1e-9), 1))
 
     def _heard(self, output: Output) -> bool:
@@ -86,7 +86,7 @@ class SimulatorNode:
             self._publishers[output.topic].send(fields)
 
     def _publish(self) -> None:
-        simulation = self._simulation
+        simulation, self._announced = self._simulation, True
         self._clock.send({"clock": stamp(self.time)})
         self._send(self._stream.rows(*simulation._session.take(False), self._start, self._heard))
         for camera in self._shutters.due(self._steps):
@@ -97,7 +97,7 @@ class SimulatorNode:
         """To the nearest step, and by one at least."""
         dt = self._simulation.dt
         end = self._steps + max(round(min(seconds, self._settings.duration - self.time) / dt), 1)
-        if self._steps == 0:
+        if not self._announced:
             self._publish()
         while self._steps < end and not self._node.stopping:
             commands = self._inputs.take()
@@ -114,10 +114,11 @@ class SimulatorNode:
         return True, f"{self.time:.9f}"
 
     def _on_reset(self, _: Any) -> tuple[bool, str]:
-        self._start = self.time + self._simulation.dt
+        self._start = float(math.floor(self.time + 1e-9) + 1)  # so that samples stay on round stamps
         self._simulation.reset()
         self._inputs.forget()
         self._begin()
+        self._publish()
         self._pace.restart(self.time)
         return True, f"{self.time:.9f}"
 
