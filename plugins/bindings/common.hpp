@@ -36,7 +36,8 @@ inline void require(bool condition, const char* cause) {
 }
 
 /// The array's data, once its size is checked.
-inline const double* dataOf(const Array& array, size_t size) {
+template <class T, int kFlags>
+const T* dataOf(const py::array_t<T, kFlags>& array, size_t size) {
   require(static_cast<size_t>(array.size()) == size, "an array has the wrong size");
   return array.data();
 }

@@ -11,12 +11,6 @@ namespace {
 template <class T>
 using Pixels = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
-template <class T>
-const T* planeOf(const Pixels<T>& array, size_t size) {
-  require(static_cast<size_t>(array.size()) == size, "an array has the wrong size");
-  return array.data();
-}
-
 /// One camera in one medium, with the lamps that may light its scene.
 struct Camera {
   Optics optics;
@@ -40,7 +34,7 @@ struct Camera {
     require(image.ndim() >= 2 && std::min(image.shape(0), image.shape(1)) >= 2, "an image is too small");
     const Pinhole source{static_cast<size_t>(image.shape(1)), static_cast<size_t>(image.shape(0)), focal};
     Pixels<T> out = kColour ? blank<T>() : Pixels<T>({optics.lens().height, optics.lens().width});
-    source.warp(optics.rays(), planeOf(image, source.width * source.height * (kColour ? 3 : 1)),
+    source.warp(optics.rays(), dataOf(image, source.width * source.height * (kColour ? 3 : 1)),
                 out.mutable_data());
     return out;
   }
@@ -62,8 +56,8 @@ struct Camera {
   template <class T, void (Optics::*kMethod)(const Optics::Frame&, View, T*)>
   Pixels<T> develop(const Pixels<uint8_t>& colour, const Pixels<float>& depth, bool alongRays,
                     const std::optional<Pixels<float>>& normals, py::handle given) {
-    const Optics::Frame frame{planeOf(colour, 3 * pixels()), planeOf(depth, pixels()), alongRays,
-                              normals ? planeOf(*normals, 3 * pixels()) : nullptr};
+    const Optics::Frame frame{dataOf(colour, 3 * pixels()), dataOf(depth, pixels()), alongRays,
+                              normals ? dataOf(*normals, 3 * pixels()) : nullptr};
     const View view = toView(given);
     Pixels<T> out = blank<T>();
     T* data = out.mutable_data();
@@ -102,7 +96,7 @@ void bindRayCaster(py::module_& module) {
              const size_t n = triangles.size();
              return caster.addShape(
                  triangles, {normals ? dataOf(*normals, 9 * n) : nullptr, uvs ? dataOf(*uvs, 6 * n) : nullptr,
-                             materials ? planeOf(*materials, n) : nullptr});
+                             materials ? dataOf(*materials, n) : nullptr});
            })
       .def("add_body",
            [](RayCaster& caster, size_t shape, const std::vector<std::pair<Array, int>>& given,
@@ -125,7 +119,7 @@ void bindOptics(py::module_& module) {
       .def("warp_depth", &Camera::warp<float>)
       .def("retake",
            [](Camera& camera, const Pixels<uint8_t>& colour, py::handle given) {
-             const uint8_t* in = planeOf(colour, 3 * camera.pixels());
+             const uint8_t* in = dataOf(colour, 3 * camera.pixels());
              const View view = camera.toView(given);
              Pixels<uint8_t> out = camera.blank<uint8_t>();
              uint8_t* data = out.mutable_data();
@@ -134,7 +128,7 @@ void bindOptics(py::module_& module) {
            })
       .def("depth", [](const Camera& camera, const Pixels<float>& ranges) {
         const Rays& rays = camera.optics.rays();
-        const float* range = planeOf(ranges, camera.pixels());
+        const float* range = dataOf(ranges, camera.pixels());
         Pixels<float> out({rays.height, rays.width});
         float* depth = out.mutable_data();
         for (size_t y = 0; y < rays.height; ++y)

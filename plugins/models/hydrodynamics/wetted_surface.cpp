@@ -60,9 +60,8 @@ WettedSurface::WettedSurface(std::vector<WetPart> parts, const Element& link, co
   settings.require(compressibility_ < 1e-4, "needs compressibility in 1/Pa; sea water's is 4.4e-10");
   settings.require(std::abs(expansion_) < 1e-2,
                    "needs thermal_expansion in 1/K; aluminium's is 7e-5 by volume");
-  const double latitude = environment.optional("ned").number("latitude", 0) * kPi / 180;
   if (settings.flag("earth_rotation", !plain_))
-    earthRate_ = kEarthRate * Vector{std::cos(latitude), 0, -std::sin(latitude)};
+    earthRate_ = earthRotation(environment.optional("ned").number("latitude", 0));
   if (const Element* table = settings.find("at_depth")) {
     depths_ = risingDepths(*table);
     size_t i = 0;

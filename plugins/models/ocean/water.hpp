@@ -9,10 +9,14 @@ namespace sfpy {
 
 /// Stonefish's value, which scenarios cannot change.
 constexpr double kGravity = 9.81;
-/// In rad/s, by WGS 84.
-constexpr double kEarthRate = 7.292115e-5;
 /// What a DVL assumes, and what water with no <profile> has. In m/s.
 constexpr double kNominalSoundSpeed = 1500;
+
+/// The Earth's angular velocity by WGS 84, in the world's axes at a latitude in degrees.
+inline Vector earthRotation(double latitude) {
+  const double angle = latitude * kPi / 180;
+  return 7.292115e-5 * Vector{std::cos(angle), 0, -std::sin(angle)};
+}
 
 /// The water at one depth.
 struct WaterSample {

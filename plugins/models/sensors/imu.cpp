@@ -95,9 +95,8 @@ class Imu {
         angleNoise_(setup.sensor.optional("noise").vector("angle", 0)),
         yawDrift_(setup.sensor.optional("noise").number("yaw_drift", 0)),
         period_(setup.period) {
-    const double latitude = setup.environment.child("ned").number("latitude") * kPi / 180;
     if (setup.sensor.child("stochastic").flag("earth_rotation", true))
-      earth_ = kEarthRate * Vector{std::cos(latitude), 0, -std::sin(latitude)};
+      earth_ = earthRotation(setup.environment.child("ned").number("latitude"));
   }
 
   void operator()(const Motion& m, const Scene& scene, Row row) {
