@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 import pytest
 import yaml
-from building import ORIGIN, SHARED, SURFACE, advance, device, joint, pose, read_csv, robot, solid, static
+from building import ORIGIN, SURFACE, advance, device, joint, pose, read_csv, robot, solid, static
 from gltf_files import Gltf
 from PIL import Image
 from scipy.spatial.transform import Rotation
+from test_public_scenarios import ENTRIES, arguments
 
 from stonefish_py import Batch, InputError, Simulation
 
@@ -353,16 +354,8 @@ def test_faults_in_stock_cameras_lights_and_textures_do_not_stop_a_run(write, tm
 @pytest.mark.outside_data
 def test_the_cameras_of_the_public_scenarios_take_pictures():
     taken = 0
-    for entry in json.loads((SHARED / "scenarios/index.json").read_text()):
-        folder = SHARED / "scenarios" / entry["folder"]
-        packages = {name: folder / path for name, path in entry["packages"].items()}
-        simulation = Simulation(
-            folder / entry["scenario"],
-            "embedded",
-            data_dir=folder / entry["data_dir"],
-            packages=packages,
-            params=entry["params"],
-        )
+    for path, options in map(arguments, ENTRIES):
+        simulation = Simulation(path, "embedded", **options)
         for name in simulation.cameras[:1]:
             taken += np.ptp(simulation.image(name)) > 0
     assert taken >= 10

@@ -17,5 +17,6 @@ PYBIND11_MODULE(_core, module) {
     return Session(std::make_unique<World>(std::move(model)), seed, world);
   }));
   module.def("instruction_set", instructionSet);
+  module.attr("GRAVITY") = kGravity;
   module.attr("STATE_COLUMNS") = py::tuple(py::cast(columnsOf("truth")));
 }

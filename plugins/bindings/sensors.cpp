@@ -4,6 +4,7 @@
 #include "bindings/common.hpp"
 #include "models/maths/random.hpp"
 #include "models/sensors/drifting_sensor.hpp"
+#include "models/sensors/dvl_geometry.hpp"
 
 namespace sfpy {
 namespace {
@@ -91,6 +92,10 @@ class Standalone {
 }  // namespace
 
 void bindSensors(py::module_& module) {
+  module.def("dvl_beams", [](py::handle sensor) {
+    const DvlGeometry geometry(toElement(sensor));
+    return py::make_tuple(geometry.tilt, Array({4, 3}, reinterpret_cast<const double*>(geometry.direction)));
+  });
   py::class_<Standalone>(module, "Sensor")
       .def(py::init([](py::handle sensor, py::handle environment, double period, uint64_t seed,
                        uint64_t world, const std::string& name) {

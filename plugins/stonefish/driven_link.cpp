@@ -8,11 +8,9 @@
 namespace sfpy {
 namespace {
 
-/// Adds the solid, seen from `frame`. With `wet`, only if its element puts it in the water.
+/// Adds the solid, seen from `frame`.
 void addPart(std::vector<WetPart>& parts, sf::SolidEntity& solid, const Element& element,
-             const sf::Transform& frame, bool wet) {
-  const std::string physics = element.text("physics", "submerged");
-  if (wet && physics != "submerged" && physics != "floating") return;
+             const sf::Transform& frame) {
   WetPart& part = parts.emplace_back();
   part.triangles = trianglesOf(*solid.getPhysicsMesh(), fromBullet(frame * solid.getO2CTransform()));
   part.volume = solid.getVolume();
@@ -23,15 +21,16 @@ void addPart(std::vector<WetPart>& parts, sf::SolidEntity& solid, const Element&
   part.external = element.tag != "internal_part";
 }
 
+/// With `wet`, only those that their elements put in the water.
 std::vector<WetPart> partsOf(sf::SolidEntity& solid, const Element& element, bool wet,
                              const sf::Transform& frame = sf::I4()) {
   std::vector<WetPart> parts;
-  if (solid.getSolidType() != sf::SolidType::COMPOUND) {
-    addPart(parts, solid, element, frame, wet);
-    return parts;
-  }
   const std::string physics = element.text("physics", "submerged");
   if (wet && physics != "submerged" && physics != "floating") return parts;
+  if (solid.getSolidType() != sf::SolidType::COMPOUND) {
+    addPart(parts, solid, element, frame);
+    return parts;
+  }
   size_t index = 0;
   for (const char* tag : {"external_part", "internal_part"})
     for (const Element& child : element.children) {

@@ -69,9 +69,7 @@ def _bag_writer(arguments: argparse.Namespace, simulation: Simulation) -> Callab
     from stonefish_py.ros.bag import Bag
 
     stream = Stream(simulation, Axes(arguments.enu), own_types=False, tf=True)
-    simulation.notices += tuple(
-        notice for notice in simulation._scenario.notices if notice not in simulation.notices
-    )
+    simulation._add_notices(simulation._scenario.notices)
     return lambda path: Bag(path, stream)
 
 
@@ -79,7 +77,8 @@ def execute(arguments: argparse.Namespace) -> Result:
     options = load_options(arguments)
     with open_simulation(arguments) as simulation:
         commands = read_commands(arguments.commands, simulation) if arguments.commands else NO_COMMANDS
-        refuse_or_say(commands.notices if arguments.strict else [], arguments.strict)
+        if arguments.strict:
+            refuse_or_say(commands.notices, strict=True)
         simulation.notices += tuple(commands.notices)
         scenario, bag = simulation._scenario, _bag_writer(arguments, simulation)
         stride = max(math.floor(min(scenario.rate / arguments.truth_rate, 1e15) + 1e-9), 1)

@@ -43,7 +43,7 @@ class Bag:
                 self._connections[topic] = self._writer.add_connection(
                     topic, output.type, typestore=self._store, offered_qos_profiles=profiles
                 )
-        self._write((0.0, output, output.build(0, None) or {}) for output in stream.latched)
+        self._write(stream.opening())
 
     @staticmethod
     def _absolute(topic: str) -> str:

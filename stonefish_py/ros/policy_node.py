@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from stonefish_py._core import GRAVITY
 from stonefish_py.errors import InputError
 from stonefish_py.files import Floats
 from stonefish_py.logs.pwm import ThrustTable
@@ -16,7 +17,6 @@ from stonefish_py.ros.message import seconds
 from stonefish_py.ros.runtime import RosNode
 from stonefish_py.training.pilot import OffCourseError, Pilot
 
-_GRAVITY = 9.81
 _EARLY = 0.15
 """The share of a period by which a decision may come early, for odometry with jitter."""
 
@@ -113,7 +113,7 @@ class PolicyNode:
         )
         ahead, starboard, down = self._axes.read_vector(message.linear_acceleration)
         if self._imu.take(message, [ahead, starboard, down]):
-            free = ahead - _GRAVITY * math.sin(pitch), starboard + _GRAVITY * math.sin(roll) * math.cos(pitch)
+            free = ahead - GRAVITY * math.sin(pitch), starboard + GRAVITY * math.sin(roll) * math.cos(pitch)
             self._accelerations.append((self._imu.stamp, *free))
 
     def _fault(self) -> str | None:

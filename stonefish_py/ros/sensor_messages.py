@@ -11,6 +11,7 @@ from stonefish_py.ros.message import Fields, Message, diagonal, header
 from stonefish_py.ros.topics import PUBLISHER, Output, Topics, default_topic
 from stonefish_py.ros.variances import DvlErrors, inertial, squared, stationary
 from stonefish_py.scenario.load import Scenario
+from stonefish_py.scenario.node import Node
 from stonefish_py.simulation.mounts import Device
 
 Row = list[float]
@@ -123,26 +124,27 @@ class SensorMessages:
 
         self._add("sensor_msgs/msg/NavSatFix", body)
 
-    def _motion(self, state: Sequence[float]) -> Fields:
-        axes, noise = self._axes, self._noise if self._node.type == "odometry" else self._node.optional("")
-        return {
+    def _motion(self, noise: Node) -> Body:
+        """From the twelve numbers of a state."""
+        axes = self._axes
+        of_pose, of_twist = (
+            diagonal(*(noise.number(name, 0) ** 2 for name in names for _ in range(3)))
+            for names in (("position", "angle"), ("velocity", "angular_velocity"))
+        )
+        return lambda r: {
             "child_frame_id": self.frame,
             "pose": {
-                "pose": {"position": axes.position(state[:3]), "orientation": axes.attitude(state[3:6])},
-                "covariance": diagonal(
-                    *[noise.number("position", 0) ** 2] * 3, *[noise.number("angle", 0) ** 2] * 3
-                ),
+                "pose": {"position": axes.position(r[:3]), "orientation": axes.attitude(r[3:6])},
+                "covariance": of_pose,
             },
             "twist": {
-                "twist": {"linear": axes.vector(state[6:9]), "angular": axes.vector(state[9:12])},
-                "covariance": diagonal(
-                    *[noise.number("velocity", 0) ** 2] * 3, *[noise.number("angular_velocity", 0) ** 2] * 3
-                ),
+                "twist": {"linear": axes.vector(r[6:9]), "angular": axes.vector(r[9:12])},
+                "covariance": of_twist,
             },
         }
 
     def _odometry(self) -> None:
-        self._add(_ODOMETRY, self._motion, frame=self._axes.world)
+        self._add(_ODOMETRY, self._motion(self._noise), frame=self._axes.world)
 
     def _ins(self) -> None:
         def own(r: Row) -> Fields:
@@ -159,11 +161,9 @@ class SensorMessages:
         if self._own_types:
             self._add("stonefish_ros2/msg/INS", own)
         if (topic := self._tagged("odometry_topic")) or not self._own_types:
+            motion = self._motion(Node("noise"))
             self._add(
-                _ODOMETRY,
-                lambda r: self._motion((*r[:3], *r[9:12], *r[6:9], *r[12:15])),
-                topic,
-                self._axes.world,
+                _ODOMETRY, lambda r: motion([*r[:3], *r[9:12], *r[6:9], *r[12:15]]), topic, self._axes.world
             )
 
     def _dvl(self) -> None:

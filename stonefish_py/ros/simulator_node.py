@@ -67,7 +67,7 @@ class SimulatorNode:
         self._tick = max(math.floor(_TICK * scenario.rate + 1e-9), 1)
         self._start = 0.0
         self._begin()
-        self._send((0.0, output, output.build(0, None) or {}) for output in stream.latched)
+        self._send(stream.opening())
 
     @property
     def time(self) -> float:

@@ -122,6 +122,10 @@ class Stream:
             ),
         ]
 
+    def opening(self) -> list[Sent]:
+        """The latched messages, which are sent once."""
+        return [(0.0, output, output.build(0, None) or {}) for output in self.latched]
+
     def rows(
         self,
         truths: list[Floats],

@@ -1,10 +1,10 @@
 """The variance of a sensor's readings, from its element."""
 
 import functools
-import math
 
 import numpy as np
 
+from stonefish_py import _core
 from stonefish_py.files import Floats
 from stonefish_py.scenario.node import Node
 
@@ -34,17 +34,8 @@ def inertial(sensor: Node, tag: str, stock: str, rate: float) -> Floats:
 
 class DvlErrors:
     def __init__(self, sensor: Node) -> None:
-        specs, self._noise, self._own = (
-            sensor.optional("specs"),
-            sensor.optional("noise"),
-            sensor.find("stochastic"),
-        )
-        self.tilt = math.radians(specs.number("beam_angle", 30))
-        azimuths = np.radians([45, 135, 225, 315])
-        across = math.sin(self.tilt) * np.array([np.cos(azimuths), np.sin(azimuths)])
-        self.beams = np.vstack([across, np.full(4, math.cos(self.tilt))]).T * (
-            1 if specs.flag("beam_positive_z") else -1
-        )
+        self._noise, self._own = sensor.optional("noise"), sensor.find("stochastic")
+        self.tilt, self.beams = _core.dvl_beams(sensor)
         self._of_beams = functools.cache(
             lambda heard: np.linalg.pinv(self.beams[list(heard)].T @ self.beams[list(heard)])
         )

@@ -101,9 +101,7 @@ class Assets:
                 node.attrs["scale"] = read_numbers(node, "scale")[0]
             return self.read_mesh(node)
         except InputError as error:
-            self._notices.add(
-                node.where, f"a visual mesh is left out: {str(error).removeprefix(node.where + ': ')}"
-            )
+            self._notices.add(node.where, f"a visual mesh is left out: {node.cause(error)}")
             return None
 
     def physical_mesh(self, node: Node, solid: bool) -> Floats:

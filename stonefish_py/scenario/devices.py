@@ -66,9 +66,7 @@ class DeviceChecker:
         except InputError as error:
             if device.all(*OWN_TAGS):
                 raise
-            self._notices.add(
-                device.where, f"{device.label} is skipped: {str(error).removeprefix(device.where + ': ')}"
-            )
+            self._notices.add(device.where, f"{device.label} is skipped: {device.cause(error)}")
             owner.skip(device)
 
     def _unusable(self, owner: Node, device: Node) -> str | None:

@@ -74,6 +74,10 @@ class Node:
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.where}: {self.label} {cause}")
 
+    def cause(self, error: InputError) -> str:
+        """The message without this element's place, for a notice that gives that already."""
+        return str(error).removeprefix(f"{self.where}: ")
+
     # These read attributes that validation has already put in order.
 
     def number(self, name: str, default: float | None = None) -> float:

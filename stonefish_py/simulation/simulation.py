@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -118,8 +118,10 @@ class Simulation(Worlds):
             f"{vehicle.node.where}: {vehicle.name} ran away to 1000 m/s or rad/s, so its motion is "
             "not physical. Look for an extreme mass or force, or raise <solver><rate>."
         )
-        if notice not in self.notices:
-            self.notices += (notice,)
+        self._add_notices([notice])
+
+    def _add_notices(self, notices: Iterable[str]) -> None:
+        self.notices += tuple(notice for notice in notices if notice not in self.notices)
 
     def _input(self, name: str) -> tuple[int, int]:
         """The actuator and channel that a command's name stands for."""
@@ -160,7 +162,7 @@ class Simulation(Worlds):
         pixels = self._cameras.take(
             self._cameras.all[self._cameras.names.index(camera)], self.time, self.seed
         )
-        self.notices += tuple(notice for notice in self._scenario.notices if notice not in self.notices)
+        self._add_notices(self._scenario.notices)
         return pixels
 
     def actuator(self, name: str) -> Reading:

@@ -93,9 +93,7 @@ class Stage:
         try:
             colour = colour_of(look)
         except InputError as error:
-            self._notices.add(
-                look.where, f"cameras see grey, since {str(error).removeprefix(look.where + ': ')}"
-            )
+            self._notices.add(look.where, f"cameras see grey, since {look.cause(error)}")
             colour = _GREY[0]
         path = self._assets.find(look, "texture") if "texture" in look.attrs else None
         return colour, self._texture(path, path, look.where) if path else -1

@@ -15,7 +15,6 @@ from stonefish_py.files import Floats
 from stonefish_py.scenario.geometry import area_normals
 from stonefish_py.sysid.hull_settings import HullSettings
 
-GRAVITY = 9.81
 _MOST_PANELS = 3000
 _DOFS = ("Surge", "Sway", "Heave", "Roll", "Pitch", "Yaw")
 
@@ -175,6 +174,6 @@ def float_hull(triangles: Floats, mass: float, given: HullSettings, where: str) 
         cg,
         np.array(given.inertia) if given.inertia else squares.sum() - squares,
         np.array(given.added_mass) if given.added_mass else added_mass(wet, cg - [0, 0, level], density),
-        density * GRAVITY * np.array([plane.sum(), *righting]),
+        density * _core.GRAVITY * np.array([plane.sum(), *righting]),
         wet,
     )
